@@ -1,10 +1,17 @@
 # One campaign as an Indexed Job, for Kubernetes 1.33 or later. Put in your image and your tool.
 # The image needs Node.js, g++, your tool, and difftest on its PATH.
 #
-# The log of a pod that succeeded is its shard's report and nothing else, so no volume is shared:
+# The log of a pod that succeeded is its shard's report and nothing else, so no volume is shared.
+# The first loop waits until the Job has ended, well or badly. `kubectl wait` would sit out a failed one.
 #
 #   kubectl apply -f kubernetes-job.yml
-#   kubectl wait --for=condition=complete --timeout=1h job/difftest
+#   while state=$(kubectl get job/difftest -o 'jsonpath={.status.conditions[?(@.status=="True")].type}'); do
+#     case $state in
+#       *Complete*) break ;;
+#       *Failed*) kubectl logs -l batch.kubernetes.io/job-name=difftest --prefix >&2; break ;;
+#     esac
+#     sleep 10
+#   done
 #   for index in 0 1 2 3; do
 #     pod=$(kubectl get pods --field-selector status.phase=Succeeded -o name \
 #       -l "batch.kubernetes.io/job-name=difftest,batch.kubernetes.io/job-completion-index=$index" | head -n 1)
@@ -21,6 +28,8 @@ spec:
   completions: 4
   parallelism: 4
   backoffLimitPerIndex: 2
+  # The Job fails after an hour, also if its pods never start. Raise this for a longer campaign.
+  activeDeadlineSeconds: 3600
   podFailurePolicy:
     rules:
       # An evicted pod is replaced without using up a retry.
@@ -66,4 +75,15 @@ spec:
           resources:
             requests:
               cpu: "2"
-              memory: 2Gi
+              # What /dev/shm holds counts as the container's memory.
+              memory: 3Gi
+          volumeMounts:
+            - name: shm
+              mountPath: /dev/shm
+      volumes:
+        # A container's own /dev/shm has 64 MiB. With less than 1 GiB free there, difftest puts its trees
+        # on disk, where it cannot choose the order of a listing.
+        - name: shm
+          emptyDir:
+            medium: Memory
+            sizeLimit: 2Gi
