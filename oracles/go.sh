@@ -16,20 +16,21 @@ export LC_ALL=C
 exec </dev/null
 
 [[ $# == 1 && $1 ]] || { echo 'usage: go.sh DIR' >&2; exit 2; }
+work=$(mktemp -d)
+[[ $work == /* ]] || work=$PWD/$work
+trap 'rm -rf "$work"' EXIT
 [[ $1 == /* ]] || set -- "./$1" # out of reach of CDPATH, and never an option
 cd -P "$1"
 
 refuse='printf "go.sh: %q: not a regular file, or a newline in its path\n" "$@" >&2; exit 1'
 
 # Paths keep their "./" until they are hashed, or a file named "-" would mean stdin.
-sum=$(
-  find . -type d -o -xtype f ! -path $'*\n*' -print0 -o -exec "$BASH" -c "$refuse" go.sh {} + |
-    sort -z |
-    xargs -0 -r sha256sum --zero |
-    cut -z -b 1-66,69- |
-    tr '\0' '\n' |
-    sha256sum
-) || exit 1 # not the 123 of xargs
+find . -type d -o -xtype f ! -path $'*\n*' -print0 -o -exec "$BASH" -c "$refuse" go.sh {} + |
+  sort -z >"$work/paths"
+
+# Names never come from sha256sum, because uutils' garbles those that are not UTF-8.
+xargs -0 -r sha256sum --zero <"$work/paths" | cut -z -b 1-66 >"$work/sums" || exit 1 # not the 123 of xargs
+sum=$(cut -z -b 3- "$work/paths" | paste -z -d '\0' "$work/sums" - | tr '\0' '\n' | sha256sum)
 
 bytes=
 for ((i = 0; i < 64; i += 2)); do bytes+="\\x${sum:i:2}"; done

@@ -28,6 +28,8 @@ describe('reference.sh', () => {
     const { run } = shell();
     const records = [file(`${farPrefix}-`, 'far'), `L:${farPrefix}l:x`, file(`${farPrefix}x`, 'far')];
     expect(run(`${farEntries} PATH=$PATH:. reference.sh t`)).toBe(digest(...records));
+    const withNear = run('printf 1 >t/a; printf 2 >t/z; reference.sh t');
+    expect(withNear).toBe(digest(file('a', '1'), ...records, file('z', '2')));
   });
 
   test('fails on an unreadable file past PATH_MAX', () => {
@@ -115,6 +117,12 @@ describe('reference-many.sh', () => {
     const { run } = shell();
     expect(run('reference-many.sh t')).toBe('');
     expect(run('mkdir t/7; reference-many.sh t')).toBe(digest().replace('\n', '  7\n'));
+  });
+
+  test('reaches past PATH_MAX', () => {
+    const { run } = shell();
+    const digest = run(`${farEntries} touch t/near; reference.sh t`);
+    expect(run('mkdir batch; mv t batch/1; reference-many.sh batch')).toBe(digest.replace('\n', '  1\n'));
   });
 
   test('prints no digest when one tree is unreadable', () => {
