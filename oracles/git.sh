@@ -11,9 +11,18 @@
 # Entries go in the unsigned byte order of their names, as if directories ended in "/". Special
 # files are dropped, and so are directories with no file or symlink anywhere below them.
 #
-# Defined on readable trees under PATH_MAX without .git, .gitignore, .gitattributes or .gitmodules.
-# git gives those names a meaning, while this script, which does not run git, hashes them like any
-# other. A missing root or an unreadable entry gives a non-zero exit and no digest.
+# git refuses to hold a path that Windows could take for its own folder, and so does this script.
+# These are git's defaults on Linux: core.protectNTFS is on and core.protectHFS is off. In any case
+# of letters, and with any dots and spaces after it, the path of a file or symlink may not have:
+#
+#   .git or git~1                      as a name, or as a part of one next to "\" or before ":"
+#   .gitmodules or gitmod~1 and kin    likewise, but only in the path of a symlink
+#
+# check_path below has the exact rules.
+#
+# Defined on the other readable trees under PATH_MAX without .gitignore or .gitattributes. git obeys
+# those files, while this script, which does not run git, hashes them like any other. A refused
+# path, a missing root or an unreadable entry gives a non-zero exit and no digest.
 set -euo pipefail
 export LC_ALL=C
 exec </dev/null
@@ -36,6 +45,23 @@ while IFS= read -rd '' path && IFS= read -rd '' target; do
   targets[$path]=$target
 done <"$work/links"
 
+# A name starts after a slash, or after a backslash that is not itself the first byte of a name.
+start='(/|[^/]\\)'
+own_folder=$start'(\.git|git~1)[. ]*($|[/\:])'
+short_names='gitmod~[1-4]|gi7eba~[1-9]|gi7eb~[1-9][0-9]|gi7e~[1-9][0-9]{2}|gi7~[1-9][0-9]{3}'
+short_names+='|gi~[1-9][0-9]{4}|g~[1-9][0-9]{5}|~[1-9][0-9]{6}'
+modules=$start'(\.gitmodules|'$short_names')[. ]*($|:)|/\.gitmodules/'
+
+# check_path TYPE PATH exits if git would refuse that file or symlink.
+check_path() {
+  local path=${2,,}
+  # Matching a regular expression is slow, and few paths come near one.
+  [[ $path == *git* || $path == *'~'* ]] || return 0
+  [[ $path =~ $own_folder ]] || [[ $1 == l && $path =~ $modules ]] || return 0
+  printf 'git.sh: %q: git refuses this path\n' "$2" >&2
+  exit 1
+}
+
 # put_content PATH SIZE. A short file with no NUL fits in a variable, which saves a process.
 put_content() {
   local text
@@ -52,6 +78,7 @@ names=() modes=() ids=() children=() blobs=() levels=() ancestors=()
 n=0
 while read -rd . type depth mode size && IFS= read -rd '' path; do
   path=.${path%/} # every path starts with the dot that ended the first read
+  [[ $type == d ]] || check_path "$type" "$path"
   names[n]=${path##*/}
   if ((depth)); then children[${ancestors[depth - 1]}]+=" $n"; fi
   case $type in

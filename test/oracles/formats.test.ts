@@ -19,6 +19,54 @@ describe('git.sh', () => {
     const id = run('cd t; export GIT_DIR=../store GIT_WORK_TREE=.; git add --all; git write-tree');
     expect(run('git.sh t')).toBe(id);
   });
+
+  const FILES = {
+    refused: ['.git', '.GIT', 'git~1', 'GiT~1/a', '.git.', '.git . /a', '.git:x', '.git\\x', 'a\\.git', '\\\\git~1'],
+    taken: [
+      '.gitx',
+      'git~2',
+      'git~10',
+      '.git.a',
+      'a.git',
+      '\\.git',
+      'a:.git',
+      '.g\u200cit',
+      '.gitmodules.',
+      'gitmod~1',
+    ],
+  };
+  const LINKS = {
+    refused: ['.gitmodules', '.GITMODULES. ', '.gitmodules/a', '.gitmodules:/a', 'gitmod~4', 'gi7eba~9', '~1000000'],
+    taken: ['.gitmodules./a', '.gitmodules\\a', 'gitmod~5', 'gitmod~1/a', 'gi7eb~1', '~0000000', '.gitkeep'],
+  };
+  const paths = Object.entries({ touch: FILES, 'ln -s x': LINKS }).flatMap(([make, { refused, taken }]) =>
+    [...refused, ...taken].map((path) => ({ make, path, verdict: refused.includes(path) ? 'refused' : 'taken' })),
+  );
+
+  /** Runs `command` in a tree of its own for each of those paths. */
+  function verdictsOf(command: string) {
+    const trials = paths.map(({ make, path }, index) => {
+      const parent = `./${path}`.replace(/[^/]*$/, '');
+      return `mkdir -p '${index}/${parent}'; cd ${index}; path='${path}'; ${make} "./$path"
+        if ${command} >/dev/null; then echo taken; else echo refused; fi; cd ..`;
+    });
+    const verdicts = shell().run(trials.join('\n')).split('\n');
+    return paths.map((path, index) => ({ ...path, verdict: verdicts[index] }));
+  }
+
+  test("refuses the paths that could be taken for git's own", () => {
+    expect(verdictsOf('git.sh .')).toEqual(paths);
+  });
+
+  test.skipIf(lacks('git'))('git refuses the same paths', () => {
+    const store = '[ -d ../store ] || git init -q --bare ../store; rm -f ../store/index';
+    const add = 'git --git-dir=../store --work-tree=. update-index --add -- "$path"';
+    expect(verdictsOf(`${store}; ${add}; git --git-dir=../store ls-files | grep .`)).toEqual(paths);
+  });
+
+  test('drops an empty directory of any name, as git does', () => {
+    expect(shell().run('mkdir t/.GIT; git.sh t')).toBe('4b825dc642cb6eb9a060e54bf8d69288fbee4904\n');
+  });
 });
 
 describe('go.sh', () => {
