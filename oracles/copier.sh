@@ -5,8 +5,8 @@
 # targets, all twelve permission bits, hard links, mtimes and, where the filesystem has them,
 # extended attributes. Owners are not kept.
 #
-# DST either does not exist or holds an earlier copy, and WHATEVER IT HOLDS IS DELETED first. It
-# may not be a symlink, lie inside SRC, or contain SRC.
+# DST either does not exist or is an empty directory. It may not be a symlink or lie inside SRC.
+# Any other DST is refused with exit status 2, so nothing is ever deleted or overwritten.
 #
 # Defined on readable trees under PATH_MAX. Otherwise the exit is non-zero and the copy is incomplete.
 set -euo pipefail
@@ -21,6 +21,7 @@ src=$1 dst=$2
 [[ $dst == /* ]] || dst=$PWD/$dst
 while [[ $dst == ?*/ ]]; do dst=${dst%/}; done
 [[ ! -L $dst ]] || refuse 'DST is a symlink'
+[[ ! -e $dst || -d $dst ]] || refuse 'DST is not a directory'
 
 # Both become physical paths that end in "/", so that containment is a matter of prefixes.
 cd -P "$src"
@@ -35,9 +36,9 @@ fi
 [[ $dst != "$src"* && $src != "$dst"* ]] || refuse 'SRC and DST overlap'
 
 if [[ -d $dst ]]; then
-  # Directories only: a file might be a hard link to one outside.
-  find "$dst" -type d ! -perm -u=rwx -exec chmod u+rwx {} \;
-  find "$dst" -mindepth 1 -delete
+  held=$(find "$dst" -mindepth 1 -printf x -quit) || refuse 'DST cannot be listed'
+  [[ -z $held ]] || refuse 'DST is not empty'
+  [[ -w $dst ]] || chmod u+rwx "$dst"
 else
   mkdir --mode=700 "$dst"
 fi

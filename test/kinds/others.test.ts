@@ -61,7 +61,7 @@ describe('a copier', () => {
     expect(ids(await campaign('copier', options))).toEqual([]);
     const report = await campaign('copier', { ...options, rerun: true });
     expect(ids(report)).toContain('rerun-content');
-    expectScriptsToTell(report, { TOOL: join(project, 'oracles/copier.sh') });
+    expectScriptsToTell(report, { TOOL: 'cp -aT --remove-destination' });
   });
 
   test('may lose hard links, unless they are required', async () => {
