@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { withBox } from '../host/box.js';
-import { cacheKey } from '../host/cache.js';
+import { cacheKey, renew } from '../host/cache.js';
 import { compile } from '../host/compile.js';
 import { succeeded } from '../host/outcome.js';
 import { version } from '../host/package.js';
@@ -37,7 +37,8 @@ const BUILD_FLAGS = ['-O0', '-w', '-pthread', '-fmax-errors=3', '-D_GLIBCXX_ASSE
 /** Named by its content, so that the same example finds its cached build. */
 function sourceFor(example: string): string {
   const path = join(cacheFolder(), `example-${cacheKey([example])}.cpp`);
-  writeFile(path, `${example}\n`);
+  if (existsSync(path)) renew(path);
+  else writeFile(path, `${example}\n`);
   return path;
 }
 

@@ -1,4 +1,4 @@
-import { type Build, compileForSpeed } from './compile.js';
+import { type Build, builtBeforeCompilerWent, compileForSpeed } from './compile.js';
 import { HarnessError } from './errors.js';
 import { packagePath } from './package.js';
 
@@ -17,7 +17,7 @@ const RUNNER_BUILD: Build = {
 const building = new Map<Build, Promise<string>>();
 
 async function build(program: Build): Promise<string> {
-  const built = await compileForSpeed(program).finally(() => building.delete(program));
+  const built = builtBeforeCompilerWent(program, packagePath('native')) ?? (await compileForSpeed(program));
   if (built.ok) return built.binary;
   throw new HarnessError(
     `difftest's own ${program.name} does not compile. It needs a C++17 compiler.\n${built.messages}`,
@@ -26,7 +26,7 @@ async function build(program: Build): Promise<string> {
 
 /** Jobs that start together share one compiler run. */
 function binaryOf(program: Build): Promise<string> {
-  const binary = building.get(program) ?? build(program);
+  const binary = building.get(program) ?? build(program).finally(() => building.delete(program));
   building.set(program, binary);
   return binary;
 }

@@ -1,9 +1,9 @@
 import { accessSync, constants, readdirSync } from 'node:fs';
 import { delimiter } from 'node:path';
-import { execa } from 'execa';
 import type { Bytes } from '../tree/bytes.js';
-import { HarnessError, UsageError } from './errors.js';
-import { interruption } from './interrupt.js';
+import { programsCalled } from './build/inputs.js';
+import { runCompiler, withBuildFolder } from './build/run-compiler.js';
+import { UsageError } from './errors.js';
 
 export interface Said {
   readonly ok: boolean;
@@ -38,24 +38,14 @@ function clangProgram(): string {
 /** Runs clang. Given `consume`, its output goes there piece by piece instead of into the result. */
 export async function clang(args: readonly string[], consume?: (piece: Bytes) => void): Promise<Said> {
   const program = clangProgram();
-  const pieces: Bytes[] = [];
-  const running = execa(program, ['-fno-color-diagnostics', '-Qunused-arguments', ...args], {
-    reject: false,
-    stdin: 'ignore',
-    buffer: { stdout: false },
-    cancelSignal: interruption,
-    env: { LC_ALL: 'C' },
-  });
-  running.stdout.on('data', (piece: Buffer) => (consume ?? pieces.push.bind(pieces))(piece.toString('latin1')));
-  const result = await running;
-  interruption.throwIfAborted();
-  if (result.code === 'ENOENT' || result.code === 'EACCES')
+  if (programsCalled(program).length === 0)
     throw new UsageError(
       `${program} is not installed, and the functions come from its syntax tree. Install it (apt install clang, dnf install clang), or name another in CLANGXX.`,
     );
-  if (/No space left on device/.test(result.stderr))
-    throw new HarnessError('the disk is full, so nothing can be compiled');
-  return { ok: !result.failed, stdout: pieces.join(''), messages: result.stderr };
+  const argv = [program, '-fno-color-diagnostics', '-Qunused-arguments', ...args];
+  const take = consume && ((piece: Buffer): void => consume(piece.toString('latin1')));
+  const { ok, stdout, stderr } = await withBuildFolder((folder) => runCompiler(argv, { folder, consume: take }));
+  return { ok, stdout: stdout.toString('latin1'), messages: stderr };
 }
 
 export async function clangVersion(): Promise<string> {

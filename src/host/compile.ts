@@ -1,106 +1,71 @@
-import { randomUUID } from 'node:crypto';
-import { readFileSync, renameSync, rmSync } from 'node:fs';
+// Every command starts by finding its builds here, so whatever only a real compile needs is loaded later.
+import { hostname } from 'node:os';
 import { join, resolve } from 'node:path';
-import { execa } from 'execa';
-import { cacheKey, pruneCache, renew } from './cache.js';
-import { HarnessError, UsageError } from './errors.js';
-import { interruption } from './interrupt.js';
+import type { Compiled } from './build/builder.js';
+import { type Input, programsCalled } from './build/inputs.js';
+import { currentManifest } from './build/manifest.js';
+import { cacheKey } from './cache.js';
 import { cacheFolder } from './user-folders.js';
-import { writeFile } from './write-file.js';
+
+export type { Compiled };
 
 export interface Build {
   /** The start of the binary's file name. */
   readonly name: string;
   readonly sources: readonly string[];
+  /** With `-c` among them, the binary is an object file, which another build can name among its flags. */
   readonly flags: readonly string[];
 }
 
-/** `messages` is what the compiler said; it is kept with a cached binary. */
-export type Compiled = { readonly messages: string } & (
-  | { readonly ok: true; readonly binary: string }
-  | { readonly ok: false }
-);
+/** The variables that steer GCC, clang, the linker or a well-known wrapper of theirs. */
+const STEERING = [
+  ...['CPATH', 'C_INCLUDE_PATH', 'CPLUS_INCLUDE_PATH', 'LIBRARY_PATH', 'COMPILER_PATH', 'GCC_EXEC_PREFIX'],
+  ...['LD_LIBRARY_PATH', 'LD_RUN_PATH', 'LDEMULATION', 'GNUTARGET', 'SOURCE_DATE_EPOCH'],
+  ...['CCC_OVERRIDE_OPTIONS', 'CLANG_NO_DEFAULT_CONFIG', 'CCACHE_COMPILER', 'CCACHE_PATH'],
+  ...['NIX_CFLAGS_COMPILE', 'NIX_CFLAGS_LINK', 'NIX_LDFLAGS', 'NIX_HARDENING_ENABLE'],
+];
 
-interface Manifest {
-  readonly inputs: readonly string[];
-  readonly messages: string;
+export const compiler = (): string => process.env.CXX?.trim() || 'g++';
+
+/** CXX may have several words, as in `ccache g++`. */
+export const compilerWords = (): string[] => compiler().split(/\s+/);
+
+function stemOf({ name, sources, flags }: Build): string {
+  const command = [...compilerWords(), ...sources.map((source) => resolve(source)), ...flags];
+  const variables = STEERING.map((variable) => process.env[variable] ?? '');
+  // Machines with unlike processors may share a home folder.
+  const machine = command.some((word) => word.endsWith('=native')) ? hostname() : process.arch;
+  return join(cacheFolder(), `${name}-${cacheKey([machine, ...variables, ...command])}`);
 }
 
-const COMPILE_MINUTES = 5;
-
-export const compiler = (): string => process.env.CXX || 'g++';
-
-/** A binary is named after all that went into it, so one that exists is never stale. */
-const binaryFor = (stem: string, inputs: readonly string[]): string =>
-  `${stem}-${cacheKey(inputs.map((input) => readFileSync(input)))}`;
-
-const stemOf = ({ name, sources, flags }: Build): string =>
-  join(cacheFolder(), `${name}-${cacheKey([compiler(), ...sources.map((source) => resolve(source)), ...flags])}`);
-
-function findCached(stem: string): Compiled | undefined {
-  try {
-    const { inputs, messages } = JSON.parse(readFileSync(`${stem}.json`, 'utf8')) as Manifest;
-    const binary = binaryFor(stem, inputs);
-    for (const path of [binary, `${stem}.json`]) renew(path);
-    return { ok: true, binary, messages };
-  } catch {
-    return undefined;
-  }
+function findCached(build: Build, matters?: (input: Input) => boolean): Compiled | undefined {
+  const manifest = currentManifest(stemOf(build), matters);
+  return manifest && { ok: true, binary: manifest.binary, messages: manifest.messages };
 }
 
-async function runCompiler(args: readonly string[]): Promise<{ ok: boolean; stdout: string; stderr: string }> {
-  const [program = '', ...own] = compiler().split(/\s+/);
-  const result = await execa(program, [...own, ...args], {
-    reject: false,
-    stdin: 'ignore',
-    timeout: COMPILE_MINUTES * 60_000,
-    cancelSignal: interruption,
-    env: { LC_ALL: 'C' },
-  });
-  interruption.throwIfAborted();
-  if (result.code === 'ENOENT')
-    throw new UsageError(
-      `the C++ compiler ${program} is not installed. Install it (apt install g++, dnf install gcc-c++), or name another in CXX.`,
-    );
-  if (result.timedOut)
-    return { ok: false, stdout: '', stderr: `error: the compiler did not finish in ${COMPILE_MINUTES} minutes` };
-  if (/No space left on device/.test(result.stderr))
-    throw new HarnessError('the disk is full, so nothing can be compiled');
-  return { ok: !result.failed, stdout: result.stdout, stderr: result.stderr };
-}
-
-/** The files that a make rule from `-MM` depends on. */
-const prerequisites = (rules: string): string[] =>
-  (rules.replaceAll('\\\n', ' ').match(/(?:\\.|\S)+/g) ?? [])
-    .filter((word) => word !== 'binary:')
-    .map((word) => resolve(word.replace(/\\([ #])/g, '$1').replaceAll('$$', '$')));
-
-/** Compiles into the user's cache, unless the same sources, headers and flags are there already. Safe to race. */
+/** Compiles into the user's cache, unless nothing that went into the last such build has changed. Safe to race. */
 export async function compile(build: Build): Promise<Compiled> {
-  const { flags } = build;
-  const paths = build.sources.map((source) => resolve(source));
-  const stem = stemOf(build);
-  const known = findCached(stem);
+  const known = findCached(build);
   if (known) return known;
-  const scan = await runCompiler(['-MM', '-MT', 'binary', ...paths, ...flags]);
-  if (!scan.ok) return { ok: false, messages: scan.stderr };
-  const inputs = prerequisites(scan.stdout);
-  const binary = binaryFor(stem, inputs);
-  const unfinished = `${stem}.${randomUUID()}`;
-  try {
-    const { ok, stderr: messages } = await runCompiler([...paths, ...flags, '-o', unfinished]);
-    if (!ok) return { ok, messages };
-    renameSync(unfinished, binary);
-    pruneCache();
-    writeFile(`${stem}.json`, JSON.stringify({ inputs, messages } satisfies Manifest));
-    return { ok, binary, messages };
-  } finally {
-    rmSync(unfinished, { force: true });
-  }
+  const builder = await import('./build/builder.js');
+  const sources = build.sources.map((source) => resolve(source));
+  return builder.build({ stem: stemOf(build), driver: compilerWords(), sources, flags: build.flags });
 }
+
+const linkedStatically = (build: Build): Build => ({ ...build, flags: [...build.flags, '-static'] });
 
 /** Links statically where the toolchain can: such a program starts in half the time, and a campaign starts it thousands of times. */
 export async function compileForSpeed(build: Build): Promise<Compiled> {
-  const built = findCached(stemOf(build)) ?? (await compile({ ...build, flags: [...build.flags, '-static'] }));
+  const built = findCached(build) ?? (await compile(linkedStatically(build)));
   return built.ok || !/\bld\b|linker/.test(built.messages) ? built : compile(build);
+}
+
+/**
+ * What `compileForSpeed` gave last, if the compiler has since been removed, as in a slim image, and the
+ * files below `folder` are as they were.
+ */
+export function builtBeforeCompilerWent(build: Build, folder: string): Compiled | undefined {
+  if (programsCalled(compilerWords()[0] ?? '').length > 0) return undefined;
+  const matters = ({ kind, path }: Input): boolean => kind === 'file' && path.startsWith(`${folder}/`);
+  return findCached(build, matters) ?? findCached(linkedStatically(build), matters);
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { cacheFolder } from './user-folders.js';
 
 /** Danish comes twice: it sorts `aa` last, which plain names are enough to show. */
@@ -24,6 +23,7 @@ export async function localeFolder(): Promise<string | undefined> {
   const folder = join(cacheFolder(), 'locales');
   if (existsSync(folder)) return folder;
   const unfinished = `${folder}.${randomUUID()}`;
+  const { execa } = await import('execa');
   try {
     mkdirSync(unfinished);
     await execa('bash', ['-c', `${LOCALE_SCRIPT}\n${PROOF}`], { cwd: unfinished, stdin: 'ignore' });

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { withBox } from '../host/box.js';
-import { compiler } from '../host/compile.js';
+import { compiler, compilerWords } from '../host/compile.js';
 import { succeeded } from '../host/outcome.js';
 import { inParallel } from '../host/parallel.js';
 import { hyphenated, isUserFile, plainName } from '../host/sanitizer-report.js';
@@ -48,7 +48,7 @@ export async function analyze(
   flags: readonly string[],
   userFiles: readonly string[],
 ): Promise<Analysis> {
-  const command = [...compiler().split(/\s+/), ...BASE_FLAGS, ...flags, ...FLAGS, '-S', '-o', '/dev/null'];
+  const command = [...compilerWords(), ...BASE_FLAGS, ...flags, ...FLAGS, '-S', '-o', '/dev/null'];
   const outcomes = await inParallel(sources, (source) =>
     withBox({}, (box) => box.run({ argv: [...command, resolve(source)], env: { LC_ALL: 'C' }, timeoutMs: TIMEOUT_MS })),
   );
