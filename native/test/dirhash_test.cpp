@@ -14,15 +14,9 @@ void make_directories(std::initializer_list<const char*> paths) {
   for (const char* path : paths) CHECK(::mkdir(path, 0755) == 0);
 }
 
-detail::Identity identity_of(const char* path) {
-  struct stat status;
-  CHECK(::stat(path, &status) == 0);
-  return {status.st_dev, status.st_ino};
-}
-
 bool is_open_on(int fd, const char* path) {
-  struct stat status;
-  return ::fstat(fd, &status) == 0 && status.st_ino == identity_of(path).inode;
+  struct stat opened, named;
+  return ::fstat(fd, &opened) == 0 && ::stat(path, &named) == 0 && opened.st_ino == named.st_ino;
 }
 
 void an_error_is_a_value() {
@@ -37,18 +31,17 @@ void a_root_with_a_nul_is_refused() {
 
 void the_cursor_does_not_follow_a_directory_out_of_the_tree(int root) {
   make_directories({"tree/parent", "tree/parent/a", "tree/parent/b", "outside", "outside/b"});
-  detail::Cursor cursor(root);
-  cursor.seek("parent/a/", identity_of("tree/parent/a"));
+  detail::Cursor cursor(root, 0);
+  cursor.seek("parent/a/");
   CHECK(std::rename("tree/parent/a", "outside/a") == 0);
-  CHECK(is_open_on(cursor.seek("parent/b/", identity_of("tree/parent/b")), "tree/parent/b"));
+  CHECK(is_open_on(cursor.seek("parent/b/"), "tree/parent/b"));
 }
 
 void the_cursor_does_not_follow_a_symlink_put_in_its_way(int root) {
   make_directories({"tree/x", "tree/x/y", "decoy", "decoy/y"});
-  const detail::Identity listed = identity_of("tree/x/y");
   CHECK(std::rename("tree/x", "moved") == 0 && ::symlink("../decoy", "tree/x") == 0);
   try {
-    detail::Cursor(root).seek("x/y/", listed);
+    detail::Cursor(root, 0).seek("x/y/");
     CHECK(false);
   } catch (const detail::Failure& failure) {
     CHECK(failure.path == "x" && failure.wrong_type);

@@ -1,5 +1,6 @@
 import { execFileSync, type SpawnSyncOptions, spawnSync } from 'node:child_process';
 import { chmodSync, linkSync, mkdirSync, symlinkSync, truncateSync } from 'node:fs';
+import { constants } from 'node:os';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scratch } from '../support/scratch.js';
 import { compiler } from './compile.js';
@@ -8,11 +9,13 @@ import { busyEntries, digestOf, type Entries, noise, unprivileged, write, writeC
 const compile = compiler();
 let hasher: string;
 let faults: string;
+let nthCall: string;
 
 beforeAll(async () => {
-  [hasher, faults] = await Promise.all([
+  [hasher, faults, nthCall] = await Promise.all([
     compile('native/hasher/main.cpp', ['-O2']),
     compile('test/native/faults.cpp', ['-shared', '-fPIC']),
+    compile('test/native/nth_call.cpp', ['-shared', '-fPIC']),
   ]);
 });
 
@@ -76,6 +79,11 @@ describe('limits', () => {
   test('paths may pass PATH_MAX', () => {
     const { root, entries } = writeChain('n'.repeat(250), 40, 1, { a: 'before', 'o/p': '', z: { target: 'after' } });
     expect(hash(root)).toEqual(success(entries));
+  });
+
+  test('every level of a tree is reached, however few of its ancestors can be held', () => {
+    const { root, entries } = writeChain('d', 100, 1, { a: 'before', 'e/l': { target: 'x' }, z: 'after' });
+    for (const limit of [9, 13, 40, 1000]) expect(hashAfter(`ulimit -n ${limit}`, root)).toEqual(success(entries));
   });
 
   test('a very deep tree needs 16 descriptors and a small stack', () => {
@@ -149,6 +157,49 @@ describe('a file system that misleads', () => {
     expect(hashWithFault(fault, root)).toEqual(
       failure(`cannot ${operation} '${root}${path}': ${reason}`, 'injected\n'),
     );
+  });
+});
+
+describe('at any one call', () => {
+  const entries = { 'a/b/c/f': 'x', 'a/b/g': noise(70_000), 'a/d/f': 'y', 'a/l': { target: 'b' }, z: '' };
+
+  /** The distinct ways in which the hasher ends, as "STATUS OUTPUT", with the fault at each of its calls in turn. */
+  function endings(fault: (decoy: string) => Record<string, string>) {
+    const cwd = scratch();
+    write(entries, `${cwd}/tree`);
+    // The decoy has the names that the hasher could ask for, from whichever directory it stands for.
+    write(files(['f', 'g', 'c/f', 'b/g', 'b/c/f', 'd/f']), `${cwd}/decoy`);
+    const everyCall = `at=1
+      while output=$(AT=$at LD_PRELOAD=$1 "$0" tree 2>said); echo "$? $output" >ending; read -r word <said; [ "$word" = injected ]
+      do cat ending; at=$((at + 1)); done`;
+    const env = { PATH: process.env.PATH, ...fault(`${cwd}/decoy`) };
+    const { status, stdout } = spawn('sh', ['-c', everyCall, hasher, nthCall], { cwd, env });
+    const lines = stdout.split('\n').slice(0, -1);
+    expect([status, lines.length > 50]).toEqual([0, true]);
+    return { all: [...new Set(lines)].sort(), decoy: `${cwd}/decoy` };
+  }
+
+  test.each([
+    ['EIO', '0'],
+    ['EIO', '1'],
+    ['EMFILE', '0'],
+    ['EINTR', '0'],
+    ['EINTR', '1'],
+  ] as const)('%s (from then on: %s) gives an error or the right digest', (error, ONWARD) => {
+    const { all } = endings(() => ({ ERRNO: String(constants.errno[error]), ONWARD }));
+    expect(all).toEqual([`0 ${digestOf(entries)}`, '1 ']);
+  });
+
+  test.each([
+    ['a', ''],
+    ['a/b', ''],
+    ['a/b/c', ''],
+    ['a/b/g', '/g'],
+  ])('%s swapped for a symlink does not lead to the decoy', (path, inside) => {
+    const { all, decoy } = endings((folder) => ({ SWAP: `tree/${path}`, TARGET: folder + inside }));
+    const others = Object.entries(entries).filter(([name]) => !`${name}/`.startsWith(`${path}/`));
+    const afterwards = { ...Object.fromEntries(others), [path]: { target: decoy + inside } };
+    expect(all).toEqual([`0 ${digestOf(entries)}`, `0 ${digestOf(afterwards)}`].sort());
   });
 });
 

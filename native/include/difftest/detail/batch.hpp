@@ -8,7 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "cursor.hpp"
 #include "sha256_format.hpp"
 
 namespace difftest::detail {
@@ -18,12 +17,11 @@ class Batch {
  public:
   struct File {
     std::size_t path, name, name_end;  // Offsets into the records.
-    Identity directory;
   };
 
-  void add_file(std::string_view directory, Identity identity, std::string_view name) {
+  void add_file(std::string_view directory, std::string_view name) {
     const std::size_t path = records_.append("F:").size();
-    files_.push_back({path, path + directory.size(), path + directory.size() + name.size(), identity});
+    files_.push_back({path, path + directory.size(), path + directory.size() + name.size()});
     records_.append(directory).append(name).append(1, ':').append(kHexSize + 1, '\0');
   }
 

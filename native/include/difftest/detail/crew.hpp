@@ -24,12 +24,14 @@ class Crew final : Peers {
       : root_(root),
         ceiling_(threads),
         kernel_(choose_kernel(engine == Engine::portable)),
-        walker_(root, source),
+        spare_(std::max(spare_descriptors(), kNeeded) - kNeeded),
+        ancestors_(std::min(spare_ / 4, Cursor::kMostAncestors)),
+        walker_(root, source, ancestors_),
         hash_(engine) {}
 
   /// Throws the failure that comes first in path order, if there is any.
   Digest run() {
-    work();
+    work(ancestors_);
     for (std::thread& helper : helpers_) helper.join();
     if (failure_) std::rethrow_exception(failure_);
     return hash_.digest();
@@ -37,6 +39,8 @@ class Crew final : Peers {
 
  private:
   static constexpr unsigned kMaxThreads = 32;
+  // The descriptors that one thread cannot do without.
+  static constexpr unsigned kNeeded = Walker::kDescriptors + Reader::kDescriptors;
   // How far the walk may run ahead of the slowest file, and so the bound on memory.
   static constexpr std::size_t kMaxJobs = 128;
   // Work is counted in bytes hashed. Threads repay their start after about half a millisecond of it.
@@ -49,8 +53,8 @@ class Crew final : Peers {
     Job* next = nullptr;
   };
 
-  void work() noexcept {
-    Reader reader(root_, kernel_, *this);
+  void work(unsigned ancestors) noexcept {
+    Reader reader(root_, ancestors, kernel_, *this);
     std::unique_lock<std::mutex> lock(mutex_);
     while (Job* job = take(lock)) {
       ++job->readers;
@@ -125,13 +129,14 @@ class Crew final : Peers {
     recruited_ = true;
     unsigned wanted = std::clamp(ceiling_ ? ceiling_ : std::thread::hardware_concurrency(), 1u, kMaxThreads) - 1;
     if (walk_over_) wanted = std::min(wanted, static_cast<unsigned>(newest_->batch.unclaimed()));
+    const unsigned left = spare_ - 2 * ancestors_;
+    wanted = std::min(wanted, left / Reader::kDescriptors);
     if (wanted == 0) return;
-    constexpr unsigned kReserved = Walker::kDescriptors + Reader::kDescriptors;
-    const unsigned spare = spare_descriptors(root_, kReserved + wanted * Reader::kDescriptors);
-    for (unsigned needed = kReserved + Reader::kDescriptors; needed <= spare; needed += Reader::kDescriptors) {
+    const unsigned ancestors = std::min(left / wanted - Reader::kDescriptors, Cursor::kMostAncestors);
+    for (unsigned started = 0; started < wanted; ++started) {
       ++idle_;
       try {
-        helpers_.emplace_back([this] { work(); });
+        helpers_.emplace_back([this, ancestors] { work(ancestors); });
       } catch (const std::exception&) {
         // The system has no more threads to give, and those already here can do it all.
         --idle_;
@@ -143,6 +148,9 @@ class Crew final : Peers {
   const int root_;
   const unsigned ceiling_;
   const Kernel kernel_;
+  // The descriptors beyond those needed. Up to half go to the cursors of the walker and the calling thread.
+  const unsigned spare_;
+  const unsigned ancestors_;
   Walker walker_;  // Belongs to the thread that set `walking_`.
   std::atomic<unsigned> idle_{1};
 

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "batch.hpp"
+#include "cursor.hpp"
 
 namespace difftest::detail {
 
@@ -30,7 +31,7 @@ class Lane {
     file_ = &file;
     if (!buffer_) buffer_.reset(new Buffer);
     name_ = batch.name_of(file);
-    const int directory = cursor.seek(batch.directory_of(file), file.directory);
+    const int directory = cursor.seek(batch.directory_of(file));
     source_ = open_at(directory, name_.c_str(), O_NOFOLLOW);
     struct stat status;
     if (!source_) {
@@ -78,8 +79,8 @@ class Lane {
     end_ -= begin_;
     begin_ = 0;
     while (end_ < kBlockSize) {
-      const ssize_t count = ::read(source_.get(), buffer_->bytes + end_, kReadSize - end_);
-      if (count < 0 && errno == EINTR) continue;
+      const auto read_more = [this] { return ::read(source_.get(), buffer_->bytes + end_, kReadSize - end_); };
+      const ssize_t count = retry_interrupted(read_more);
       if (count < 0) fail_to("read");
       end_ += static_cast<std::size_t>(count);
       length_ += static_cast<std::uint64_t>(count);

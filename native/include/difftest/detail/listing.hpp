@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cursor.hpp"
+#include "descriptor.hpp"
 
 namespace difftest::detail {
 
@@ -38,7 +38,6 @@ class Listing {
     struct stat status;
     // Looking up "." needs the search permission, which listing does not.
     if (::fstatat(fd, ".", &status, 0) != 0) fail("search", path, "");
-    identity_ = {status.st_dev, status.st_ino};
 
     const std::unique_ptr<DIR, CloseStream> stream(::fdopendir(fd));
     if (!stream) fail("list", path, "");
@@ -55,8 +54,6 @@ class Listing {
     if (errno != 0) fail("list", path, "");
     std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.key() < b.key(); });
   }
-
-  Identity identity() const { return identity_; }
 
   /// Null after the last.
   const Entry* next() { return next_ < entries_.size() ? &entries_[next_++] : nullptr; }
@@ -98,7 +95,6 @@ class Listing {
     room_ -= size;
   }
 
-  Identity identity_;
   std::vector<Entry> entries_;
   std::size_t next_ = 0;
   std::vector<std::unique_ptr<char[]>> chunks_;

@@ -25,10 +25,12 @@ class Peers {
 
 class Reader {
  public:
-  /// One for each lane and one for the cursor, which moves only while a lane is closed.
+  /// One for each lane and one for the cursor, which moves only while a lane is closed. The
+  /// cursor's ancestors come on top.
   static constexpr unsigned kDescriptors = 3;
 
-  Reader(int root, Kernel kernel, Peers& peers) : kernel_(kernel), cursor_(root), peers_(peers) {}
+  Reader(int root, unsigned ancestors, Kernel kernel, Peers& peers)
+      : kernel_(kernel), cursor_(root, ancestors), peers_(peers) {}
 
   /// Hashes files of `batch` until none is left to claim.
   void drain(Batch& batch) {

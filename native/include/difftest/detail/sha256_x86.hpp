@@ -5,7 +5,7 @@
 #define DIFFTEST_X86 1
 
 #include <cpuid.h>
-#include <immintrin.h>
+#include <smmintrin.h>
 
 #include "sha256_format.hpp"
 
@@ -19,6 +19,19 @@ inline bool has_sha_extensions() {
   if (!(c & bit_SSSE3) || !(c & bit_SSE4_1)) return false;
   __cpuid_count(7, 0, a, b, c, d);
   return b & bit_SHA;
+}
+
+// The three SHA instructions. <immintrin.h> has them too, but would add half a second to every compile.
+__attribute__((target("sha"), always_inline)) inline __m128i schedule_first(__m128i a, __m128i b) {
+  return __m128i(__builtin_ia32_sha256msg1(__v4si(a), __v4si(b)));
+}
+
+__attribute__((target("sha"), always_inline)) inline __m128i schedule_second(__m128i a, __m128i b) {
+  return __m128i(__builtin_ia32_sha256msg2(__v4si(a), __v4si(b)));
+}
+
+__attribute__((target("sha"), always_inline)) inline __m128i two_rounds(__m128i a, __m128i b, __m128i input) {
+  return __m128i(__builtin_ia32_sha256rnds2(__v4si(a), __v4si(b), __v4si(input)));
 }
 
 /// Advances `N` independent messages by `blocks` each. Every round waits for the one before it, so
@@ -54,12 +67,12 @@ __attribute__((target("sha,sse4.1"), always_inline)) inline void compress_interl
         } else {
           const __m128i newest = w[n][(step + 3) % 4];
           const __m128i seven_back = _mm_alignr_epi8(newest, w[n][(step + 2) % 4], 4);
-          words = _mm_sha256msg1_epu32(words, w[n][(step + 1) % 4]);
-          words = _mm_sha256msg2_epu32(_mm_add_epi32(words, seven_back), newest);
+          words = schedule_first(words, w[n][(step + 1) % 4]);
+          words = schedule_second(_mm_add_epi32(words, seven_back), newest);
         }
         const __m128i input = _mm_add_epi32(words, constants);
-        cdgh[n] = _mm_sha256rnds2_epu32(cdgh[n], abef[n], input);
-        abef[n] = _mm_sha256rnds2_epu32(abef[n], cdgh[n], _mm_shuffle_epi32(input, 0x0e));
+        cdgh[n] = two_rounds(cdgh[n], abef[n], input);
+        abef[n] = two_rounds(abef[n], cdgh[n], _mm_shuffle_epi32(input, 0x0e));
       }
     }
 #pragma GCC unroll 2

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "batch.hpp"
+#include "cursor.hpp"
 #include "listing.hpp"
 
 namespace difftest::detail {
@@ -12,9 +13,10 @@ namespace difftest::detail {
 /// Keeps only the listings from the root down to its place, and keeps them on the heap.
 class Walker {
  public:
+  /// Besides those for its cursor's ancestors.
   static constexpr unsigned kDescriptors = 2;
 
-  Walker(int root, TypeSource source) : source_(source), cursor_(root) {
+  Walker(int root, TypeSource source, unsigned ancestors) : source_(source), cursor_(root, ancestors) {
     Descriptor directory = open_at(root, ".", O_DIRECTORY);
     if (!directory) fail("search", "", "");
     levels_.push_back({Listing(std::move(directory), "", source_), 0});
@@ -29,7 +31,7 @@ class Walker {
       if (!entry) {
         levels_.pop_back();
       } else if (entry->type == Type::file) {
-        batch.add_file(path_, level.listing.identity(), entry->key());
+        batch.add_file(path_, entry->key());
       } else if (entry->type == Type::symlink) {
         batch.add_symlink(path_, entry->key(), read_target(std::string(entry->key())));
       } else {
@@ -45,11 +47,10 @@ class Walker {
     std::size_t path_size;
   };
 
-  int here() { return cursor_.seek(path_, levels_.back().listing.identity()); }
+  int here() { return cursor_.seek(path_); }
 
   void enter(const std::string& name) {
-    Descriptor directory = open_at(here(), name.c_str(), O_DIRECTORY | O_NOFOLLOW);
-    if (!directory) fail("open", path_, name, errno == ENOTDIR || errno == ELOOP);
+    Descriptor directory = open_directory(here(), path_, name);
     path_.append(name).append(1, '/');
     levels_.push_back({Listing(std::move(directory), path_, source_), path_.size()});
   }
