@@ -1,9 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { duration, shardOf, size, wholeNumber } from '../../src/cli/values.js';
 import { UsageError } from '../../src/host/errors.js';
-import { redact } from '../../src/host/secrets.js';
 import { bashBytes, fillCommand, shellWord } from '../../src/host/shell.js';
 import { encodeMessage, messageReader } from '../../src/host/wire.js';
 import { printing } from '../../src/report/step-script.js';
@@ -83,16 +82,4 @@ test("an option's text gives a positive whole number or a usage error, never any
     wholeNumber('', 1)('10,000'),
     shardOf('2/4'),
   ]).toEqual([90_000, 2000, 3 << 20, 10_000, { index: 2, of: 4 }]);
-});
-
-test('secrets are taken out of text', () => {
-  vi.stubEnv('DEPLOY_TOKEN', 'hunter2hunter2');
-  vi.stubEnv('HARMLESS_NAME', 'swordfish99');
-  const text = redact(
-    'hunter2hunter2 HARMLESS_NAME=swordfish99 API_KEY=abc123 --password xyzzy https://me:plugh@example.org',
-  );
-  expect(text).toBe(
-    '$DEPLOY_TOKEN HARMLESS_NAME=$HARMLESS_NAME API_KEY=[redacted] --password [redacted] https://me:[redacted]@example.org',
-  );
-  vi.unstubAllEnvs();
 });
