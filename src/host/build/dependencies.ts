@@ -10,6 +10,7 @@ export interface Dependencies {
 }
 
 const unique = (items: readonly string[]): string[] => [...new Set(items)];
+const withoutLastSlash = (folder: string): string => folder.replace(/(?<=.)\/+$/, '');
 const isFile = (path: string): boolean => statOf(path)?.isFile() === true;
 
 /** The sources and headers in the make rules that `-M -MT binary` gives. */
@@ -24,10 +25,25 @@ function linkedFilesIn(trace: string): string[] {
   return unique(lines.flatMap((line) => [line, ...line.split(/[()]/)])).filter(isFile);
 }
 
+/** Most builds of one run share their headers and their compiler, which are then read once. */
+const seenFiles = new Map<string, Input>();
+const seenQuestions = new Map<string, string[]>();
+
+function fileInput(path: string): Input {
+  const input = lookAt('file', path, [], seenFiles.get(path));
+  seenFiles.set(path, input);
+  return input;
+}
+
 /** The headers that a file only asks about. One that is missing now would change the build by appearing. */
 function headersAskedAbout(file: string): string[] {
+  const { digest } = fileInput(file);
+  const known = seenQuestions.get(digest);
+  if (known) return known;
   const questions = readFileSync(file, 'latin1').matchAll(/__has_include(?:_next)?\s*\(\s*[<"]([^>"\n]+)/g);
-  return [...questions].map(([, name = '']) => name);
+  const names = [...questions].map(([, name = '']) => name);
+  seenQuestions.set(digest, names);
+  return names;
 }
 
 /** The ways in which an `#include` could have named a header: `sys/stat.h` and `stat.h` for /usr/include/sys/stat.h. */
@@ -42,7 +58,7 @@ const foldersOnTheWayTo = (name: string): string[] =>
 function headerSearch(headers: readonly string[], toolchain: Toolchain): { folders: string[]; names: string[] } {
   // An #include in quotes looks beside the file that holds it first.
   const searched = [...toolchain.headerFolders, ...headers.map(dirname)];
-  const roots = unique(searched.map((root) => root.replace(/(?<=.)\/+$/, '')));
+  const roots = unique(searched.map(withoutLastSlash));
   // A compiler leaves "./" off the path of a header in the working directory.
   const named = headers.flatMap((header) => namesOf(header.startsWith('/') ? header : `./${header}`, roots));
   const included = unique([
@@ -63,15 +79,6 @@ function libraryNames(file: string): string[] {
   return stem ? [`${stem}.a`, `${stem}.so`] : [name];
 }
 
-/** Most builds of one run share their headers and their compiler, which are then read once. */
-const seenFiles = new Map<string, Input>();
-
-function fileInput(path: string): Input {
-  const input = lookAt('file', path, [], seenFiles.get(path));
-  seenFiles.set(path, input);
-  return input;
-}
-
 /** `rules` is the compiler's list of headers, and `trace` the linker's of libraries. */
 export function dependenciesOf(toolchain: Toolchain, rules: string, trace: string): Dependencies {
   const headers = prerequisitesIn(rules);
@@ -82,7 +89,8 @@ export function dependenciesOf(toolchain: Toolchain, rules: string, trace: strin
   const files = unique([...headers, ...linked, ...programs, ...[...precompiled, ...toolchain.words].filter(isFile)]);
 
   const search = headerSearch(headers, toolchain);
-  const folders = unique([...search.folders, ...toolchain.toolFolders, ...linked.map(dirname)]);
+  const toolFolders = [...toolchain.toolFolders, ...linked.map(dirname)].map(withoutLastSlash);
+  const folders = unique([...search.folders, ...toolFolders]);
   const wanted = unique([
     ...search.names,
     ...linked.flatMap(libraryNames),
