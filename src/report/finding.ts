@@ -21,9 +21,11 @@ export const excuseOf = (finding: Shown): 'accepted' | 'advice' | undefined =>
   finding.accepted ? 'accepted' : finding.severity === 'advice' ? 'advice' : undefined;
 
 /** How often a finding showed. Empty where that says nothing, as for a gate's single occurrence. */
-export function frequencyOf({ trees }: Evidence, report: Report): string {
+export function frequencyOf({ trees = 0, times }: Evidence, report: Report): string {
   if (isCampaign(report)) return trees > 0 ? counted(trees, 'tree') : '';
-  return trees > 1 ? counted(trees, 'time') : '';
+  // Gates of version 0.1 stored this number as `trees`.
+  const count = times ?? trees;
+  return count > 1 ? counted(count, 'time') : '';
 }
 
 const present = (fields: readonly (readonly [string, string | undefined])[]): Field[] =>

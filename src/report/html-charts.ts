@@ -15,7 +15,7 @@ export function causeChart(report: Report): Markup {
     const excuse = excuseOf(finding);
     return markup`<li class="${excuse ? 'excused' : 'failed'}"><a href="#finding-${at + 1}">${at + 1}. ${finding.title}${excuse && ` (${excuse})`}</a>
 <span class="count">${frequencyOf(finding, report)}</span>
-<span class="bar" aria-hidden="true"><span style="width:${percent(finding.trees, run)}%"></span></span></li>`;
+<span class="bar" aria-hidden="true"><span style="width:${percent(finding.trees ?? 0, run)}%"></span></span></li>`;
   });
   return markup`<div class="card"><ol class="chart">${lines(bars)}</ol>
 <p class="muted">${grouped(failed)} of ${counted(run, 'tree')} failed. Each bar is a share of all the trees run.</p></div>`;

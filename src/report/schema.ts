@@ -13,9 +13,11 @@ const severity = z.enum([...SEVERITIES, 'advice']);
 const evidence = z.object({
   title: z.string(),
   severity,
-  trees: count.describe('How many trees showed it; for a gate, how many runs, cards or reports.'),
+  trees: count.optional().describe('How many trees showed it.'),
+  times: count.optional().describe('For a gate: how many checks, cards or functions showed it.'),
   seed: count.optional().describe("The first such tree's own seed."),
-  entries: count.describe('The size of the smallest tree; for a pool, of the shortest list of operations.'),
+  entries: count.optional().describe('The size of the smallest tree.'),
+  operations: count.optional().describe('For a pool: the length of the shortest list of operations.'),
   needs: texts.describe('What a tree must hold to show it, in words.'),
   expected: z.string().optional(),
   actual: z.string().optional(),
