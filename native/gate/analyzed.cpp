@@ -9,6 +9,6 @@ bool use() {
   return pool.release(pool.acquire());
 }
 
-bool use_both() { return use<PlainCandidate>() && use<std::conditional_t<kHasLocked, LockedCandidate, PlainCandidate>>(); }
+bool use_both() { return use<PlainCandidate>() && use<LockedOrPlain>(); }
 
 }  // namespace difftest_gate

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <type_traits>
+
+#include "pool_calls.hpp"
 
 namespace difftest_absent {
 struct Absent {};
@@ -20,16 +21,10 @@ using namespace difftest;
 
 namespace difftest_gate {
 
-constexpr std::size_t kCapacity = 1024;
-constexpr std::size_t kAlignment = 16;
-
-// Aligned to 8 bytes only, so that 16 is the pool's doing.
-struct Item {
-  std::uint64_t words[4];
-};
-
 using PlainCandidate = ::Pool<Item, kCapacity>;
 using LockedCandidate = ::LockedPool<Item, kCapacity>;
 constexpr bool kHasLocked = !std::is_same_v<LockedCandidate, difftest_absent::Absent>;
+// For code that must compile whether or not there is a LockedPool.
+using LockedOrPlain = std::conditional_t<kHasLocked, LockedCandidate, PlainCandidate>;
 
 }  // namespace difftest_gate

@@ -69,5 +69,5 @@ int main() {
   if (!kHasLocked) return 0;
   // glibc's mutex and malloc both take short cuts until a process starts a thread, and a LockedPool is for one that has.
   std::thread([] {}).join();
-  compare<std::conditional_t<kHasLocked, LockedCandidate, PlainCandidate>>("LockedPool", "LockedPool/malloc");
+  compare<LockedOrPlain>("LockedPool", "LockedPool/malloc");
 }

@@ -1,4 +1,5 @@
-// The harness of `difftest pool`. It reads operations on stdin, and takes these words in any order:
+// The harness of `difftest pool`, which is linked with candidate.cpp. It reads operations on stdin, and
+// takes these words in any order:
 //   locked        test LockedPool, not Pool        trace         announce each operation
 //   threads=N     share the pool among N threads   scrambles=N   then fight over it N times
 //   patience=MS   call a slower operation a hang   may-allocate  overlook use of the heap
@@ -36,15 +37,14 @@ void watch_for_hangs(std::size_t patience_ms) {
   fail("hang");
 }
 
-template <class Candidate>
-void test(Words words, const std::vector<Operation>& operations) {
+void test(const PoolCalls& calls, Words words, const std::vector<Operation>& operations) {
   if (const std::size_t threads = words["threads"]) {
-    Crowd<Candidate> crowd(threads);
+    Crowd crowd(calls, threads);
     crowd.follow(operations);
     for (std::size_t round = 0; round < words["scrambles"]; ++round) crowd.scramble();
     return;
   }
-  Mirror<Candidate> mirror(words["trace"] != 0);
+  Mirror mirror(calls, words["trace"] != 0);
   mirror.follow(operations);
   if (mirror.is_empty()) return;
   // The contract does not say that a pool may be destroyed while objects are live.
@@ -60,11 +60,11 @@ int main(int, char** argv) {
   const Words words{argv};
   // Or a pool that prints would be charged with stdio's buffer.
   std::setvbuf(stdout, nullptr, _IONBF, 0);
-  say("offers", "LockedPool", kHasLocked);
+  say("offers", "LockedPool", locked_pool() != nullptr);
   may_allocate = words["may-allocate"] != 0;
   const std::vector<Operation> operations = read_operations();
   if (words["patience"]) std::thread(watch_for_hangs, words["patience"]).detach();
-  if (words["locked"]) test<std::conditional_t<kHasLocked, LockedCandidate, PlainCandidate>>(words, operations);
-  else test<PlainCandidate>(words, operations);
+  const bool locked = words["locked"] && locked_pool();
+  test(locked ? *locked_pool() : *plain_pool(), words, operations);
   say("passed", "-", 0);
 }

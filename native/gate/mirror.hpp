@@ -12,11 +12,10 @@
 
 namespace difftest_gate {
 
-template <class Candidate>
 class Mirror {
  public:
   // When `tracing`, each operation is announced before it is carried out.
-  explicit Mirror(bool tracing) : tracing_(tracing) {}
+  Mirror(const PoolCalls& calls, bool tracing) : calls_(calls), tracing_(tracing), pool_(calls) {}
 
   void follow(const std::vector<Operation>& operations) {
     std::size_t done = 0;
@@ -115,21 +114,23 @@ class Mirror {
   }
 
   void release_from_other_pool() {
-    if (!other_) other_ = std::make_unique<OtherPool>();
+    if (!other_) other_ = std::make_unique<OtherPool>(calls_);
     if (other_->address) must_refuse(other_->address);
   }
 
   void release_interior(const Held& held, std::size_t offset) { must_refuse(held.address + offset, held.label, offset); }
 
   struct OtherPool {
-    Subject<Candidate> pool;
+    explicit OtherPool(const PoolCalls& calls) : pool(calls) {}
+    Subject pool;
     std::uintptr_t address = reinterpret_cast<std::uintptr_t>(pool.acquire());
     ~OtherPool() { pool.release(address); }
   };
 
+  const PoolCalls& calls_;
   const bool tracing_;
   char kind_[2] = {};
-  Subject<Candidate> pool_;
+  Subject pool_;
   std::unique_ptr<OtherPool> other_;
   std::vector<Held> live_, dead_ = std::vector<Held>(kDeadRemembered);
   std::map<std::uintptr_t, std::size_t> labels_;  // Of the live objects, by address.

@@ -28,10 +28,9 @@ inline void in_threads(std::size_t count, const std::function<void(std::size_t)>
   for (std::thread& thread : threads) thread.join();
 }
 
-template <class Candidate>
 class Crowd {
  public:
-  explicit Crowd(std::size_t threads) : held_(threads) {}
+  Crowd(const PoolCalls& calls, std::size_t threads) : pool_(calls), held_(threads) {}
 
   // Each thread follows the whole list but keeps to its share of the slots, so null is always wrong.
   void follow(const std::vector<Operation>& operations) {
@@ -95,7 +94,7 @@ class Crowd {
     return addresses;
   }
 
-  Subject<Candidate> pool_;
+  Subject pool_;
   std::vector<std::vector<Held>> held_;
 };
 

@@ -1,9 +1,8 @@
-import { toText } from '../tree/bytes.js';
-import { withBox } from './box.js';
-import { compile, compiler } from './compile.js';
-import { type Outcome, succeeded } from './outcome.js';
+import { type Build, compile, compiler, compilerWords } from './compile.js';
 import { packagePath } from './package.js';
-import { parseDefect } from './sanitizer-report.js';
+import { hookTracing, silencersIn, withoutHookTrace } from './sanitizer-hooks.js';
+import { runProbe } from './sanitizer-probe.js';
+import { compileSupport } from './support-object.js';
 
 export interface Sanitizer {
   readonly name: 'ASan' | 'UBSan' | 'TSan';
@@ -38,33 +37,74 @@ export const SANITIZERS: readonly Sanitizer[] = [
   },
 ];
 
-const PROBE = packagePath('native/gate/probe.cpp');
+const PROBE = 'native/gate/probe.cpp';
 
-function complaintOf({ stderr, end, code }: Outcome): string {
-  const said = toText(stderr).match(/^.*[a-z]{3}.*$/m)?.[0] ?? `${end} ${code}`;
-  const hint = /unexpected memory mapping|DEADLYSIGNAL/.test(stderr) ? '; try difftest under setarch -R' : '';
-  return said.replace(/^==\d+==| 0x\S+/g, '') + hint;
-}
-
-async function probe({ name, flags, env }: Sanitizer): Promise<string | undefined> {
-  const built = await compile({ name: 'probe', sources: [PROBE], flags: ['-pthread', ...flags] });
+async function probeMachine({ name, flags, env }: Sanitizer): Promise<string | undefined> {
+  const sources = [PROBE, 'native/gate/empty.cpp'].map(packagePath);
+  const built = await compile({ name: 'probe', sources, flags: ['-std=c++17', '-pthread', '-w', ...flags] });
   if (!built.ok) return `${compiler()} cannot build with it: ${built.messages.split('\n')[0]}`;
-  return withBox({}, async (box) => {
-    const clean = await box.run({ argv: [built.binary], env, timeoutMs: 30_000 });
-    if (!succeeded(clean)) return `a correct program fails under it here: ${complaintOf(clean)}`;
-    // Without symbols the report comes many times sooner.
-    const quick = Object.fromEntries(Object.entries(env).map(([key, value]) => [key, `${value}:symbolize=0`]));
-    const faulty = await box.run({ argv: [built.binary, name], env: quick, timeoutMs: 30_000 });
-    const fired = !succeeded(faulty) && parseDefect(toText(faulty.stderr), [])?.sanitizer === name;
-    return fired ? undefined : 'it missed a planted defect here';
-  });
+  const probed = await runProbe(built.binary, name, env);
+  if (probed.kind === 'broken') return `a correct program fails under it here: ${probed.complaint}`;
+  return probed.caught.length > 0 ? undefined : 'it missed a planted defect here';
 }
 
 const probes = new Map<Sanitizer, Promise<string | undefined>>();
 
 /** Why a sanitizer proves nothing on this machine. One that works passes a correct program and stops a faulty one. */
 export function whyUnavailable(sanitizer: Sanitizer): Promise<string | undefined> {
-  const why = probes.get(sanitizer) ?? probe(sanitizer);
+  const why = probes.get(sanitizer) ?? probeMachine(sanitizer);
   probes.set(sanitizer, why);
   return why;
+}
+
+/** Something that a sanitizer cannot see in one build, as a report lists it. */
+export interface BlindSpot {
+  readonly what: string;
+  readonly why: string;
+}
+
+export type SanitizedBuild =
+  /** A clean run proves nothing about the blind spots. */
+  | { readonly kind: 'built'; readonly binary: string; readonly blindSpots: readonly BlindSpot[] }
+  /** The sanitizer does not work on this machine, or is wholly switched off in this build. */
+  | { readonly kind: 'useless'; readonly why: string }
+  | { readonly kind: 'does-not-compile'; readonly messages: string };
+
+const SWITCHED_OFF = 'a flag, or something in the program, switches it off';
+
+/**
+ * Builds a program whose flags include those of `sanitizer`, and tries what the sanitizer sees in
+ * that very binary. `extras` are further flags that only the program needs, and not the probe.
+ */
+export async function compileSanitized(
+  build: Build,
+  sanitizer: Sanitizer,
+  extras: readonly string[] = [],
+): Promise<SanitizedBuild> {
+  const { name, env } = sanitizer;
+  const probe = await compileSupport(PROBE, build.flags);
+  const linked = probe.ok ? [probe.binary, ...hookTracing(name)] : [];
+  const built = await compile({ ...build, flags: [...linked, ...extras, ...build.flags] });
+  const probed = probe.ok && built.ok ? await runProbe(built.binary, name, env) : undefined;
+
+  // Only when something is amiss does it matter whether the machine or the program is the cause.
+  const works = probed?.kind === 'ran' && probed.caught.length > 0;
+  const why = works ? undefined : await whyUnavailable(sanitizer);
+  if (why) return { kind: 'useless', why };
+  if (!built.ok) return { kind: 'does-not-compile', messages: withoutHookTrace(built.messages) };
+  if (probed?.kind !== 'ran') {
+    const untried = { what: `whether ${name} is on`, why: 'no defect could be planted in this program' };
+    return { kind: 'built', binary: built.binary, blindSpots: [untried] };
+  }
+  if (!works) return { kind: 'useless', why: `${SWITCHED_OFF}: it missed every planted defect` };
+
+  const missed = probed.missed.map((words) => ({
+    what: `${words} under ${name}`,
+    why: `${SWITCHED_OFF}: it missed a planted defect`,
+  }));
+  const silenced = silencersIn(built.messages, [...compilerWords(), ...build.flags]).map((silencer) => ({
+    what: `what ${silencer} hides from ${name}`,
+    why: 'the program is built with it',
+  }));
+  return { kind: 'built', binary: built.binary, blindSpots: [...missed, ...silenced] };
 }

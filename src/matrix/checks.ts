@@ -1,7 +1,7 @@
 import { type Build, compile } from '../host/compile.js';
 import { UsageError } from '../host/errors.js';
 import { inParallel } from '../host/parallel.js';
-import { SANITIZERS, whyUnavailable } from '../host/sanitizers.js';
+import { compileSanitized, SANITIZERS } from '../host/sanitizers.js';
 import { named } from '../host/suggest.js';
 import type { NotChecked } from '../report/schema.js';
 
@@ -19,6 +19,8 @@ export interface Built {
   readonly check: string;
   readonly binary: string;
   readonly env: Readonly<Record<string, string>>;
+  /** What its sanitizer should see and, in this build, does not. */
+  readonly blindSpots: readonly NotChecked[];
 }
 
 /** The checks of these names, in any case; all of them for no name. */
@@ -31,19 +33,28 @@ export function chooseChecks(given: readonly string[] = []): string[] {
 export interface Plan extends Build {
   readonly checks: readonly string[];
   readonly optimisation: { readonly plain: string; readonly sanitized: string };
+  /** More flags for the program itself, which a sanitizer's probe must not get. */
+  readonly extras?: readonly string[];
   readonly refuse: (messages: string) => Error;
 }
 
+// The library's own checks see an index past size() but within capacity, which no sanitizer does.
+// The second macro tells the probe to expect them.
+const HARDENING = ['-D_GLIBCXX_ASSERTIONS', '-DDIFFTEST_HARDENED'];
+
 async function buildFor(check: string, plan: Plan): Promise<Built | NotChecked> {
+  const { optimisation, extras = [] } = plan;
   const sanitizer = SANITIZERS.find(({ name }) => name === check);
-  const why = sanitizer && (await whyUnavailable(sanitizer));
-  if (why) return { what: check, why };
-  const own = sanitizer ? [plan.optimisation.sanitized, ...sanitizer.flags] : [plan.optimisation.plain];
-  // The library's own checks see an index past size() but within capacity, which no sanitizer does.
-  const hardening = check === 'UBSan' ? ['-D_GLIBCXX_ASSERTIONS'] : [];
-  const built = await compile({ ...plan, flags: [...BASE_FLAGS, ...own, ...hardening, ...plan.flags] });
-  if (!built.ok) throw plan.refuse(built.messages);
-  return { check, binary: built.binary, env: sanitizer?.env ?? {} };
+  if (!sanitizer) {
+    const built = await compile({ ...plan, flags: [...extras, ...BASE_FLAGS, optimisation.plain, ...plan.flags] });
+    if (!built.ok) throw plan.refuse(built.messages);
+    return { check, binary: built.binary, env: {}, blindSpots: [] };
+  }
+  const own = [optimisation.sanitized, ...sanitizer.flags, ...(check === 'UBSan' ? HARDENING : [])];
+  const built = await compileSanitized({ ...plan, flags: [...BASE_FLAGS, ...own, ...plan.flags] }, sanitizer, extras);
+  if (built.kind === 'does-not-compile') throw plan.refuse(built.messages);
+  if (built.kind === 'useless') return { what: check, why: built.why };
+  return { check, binary: built.binary, env: sanitizer.env, blindSpots: built.blindSpots };
 }
 
 /** Builds a candidate for each check that runs it. */

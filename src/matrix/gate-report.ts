@@ -6,8 +6,9 @@ import { secondsSince } from '../report/blank.js';
 import type { RunFolder } from '../report/run-folder.js';
 import type { Evidence, Finding, NotChecked, Report, Table } from '../report/schema.js';
 import { renderFinding } from '../report/terminal.js';
-import { ANALYZER, CHECK_NAMES, PLAIN } from './checks.js';
+import { ANALYZER, type Built, CHECK_NAMES, PLAIN } from './checks.js';
 import { type Defect, titleOf } from './defects.js';
+import { limitsOfChecks } from './limits.js';
 import type { Sighting } from './sighting.js';
 
 /** How a gate tells of its work while it runs. */
@@ -19,6 +20,7 @@ export interface Observer {
 
 export interface Results {
   readonly checks: readonly string[];
+  readonly builds: readonly Built[];
   readonly defects: readonly Defect[];
   readonly notChecked: readonly NotChecked[];
   /** The call that gave these results, without `--check`: the words before and after where that goes. */
@@ -38,8 +40,7 @@ function findingOf({ id, title, sightings, evidence }: Defect, results: Results,
   const shown = (sighting: Sighting): Evidence => ({
     title: (results.describe ?? titleOf)(sighting),
     severity: sighting.severity,
-    trees: 1,
-    entries: 0,
+    times: 1,
     needs: [],
     actual: sighting.actual,
     output: redact(sighting.output) || undefined,
@@ -49,7 +50,7 @@ function findingOf({ id, title, sightings, evidence }: Defect, results: Results,
     id,
     ...shown(lead),
     title,
-    trees: checks.length,
+    times: checks.length,
     seed,
     replay: redact(['difftest', ...before, '--check', again, ...after].map(shellWord).join(' ')),
     ...evidence,
@@ -62,11 +63,18 @@ function findingOf({ id, title, sightings, evidence }: Defect, results: Results,
 
 const saw = ({ sightings }: Defect, name: string): boolean => sightings.some(({ check }) => check === name);
 
-function tableOf(defects: readonly Defect[], checks: readonly string[], ran: (check: string) => boolean): Table {
-  const cells = (defect?: Defect): string[] =>
-    checks.map((check) =>
-      defect && saw(defect, check) ? 'found' : !ran(check) ? 'not checked' : defect ? '-' : 'clean',
-    );
+const hasRun = (check: string, { notChecked }: Results): boolean => !notChecked.some(({ what }) => what === check);
+
+function cellOf(check: string, results: Results, defect?: Defect): string {
+  if (defect && saw(defect, check)) return 'found';
+  if (!hasRun(check, results)) return 'not checked';
+  if (results.builds.some((built) => built.check === check && built.blindSpots.length > 0)) return 'partly checked';
+  return defect ? '-' : 'clean';
+}
+
+function tableOf(defects: readonly Defect[], results: Results): Table {
+  const { checks } = results;
+  const cells = (defect?: Defect): string[] => checks.map((check) => cellOf(check, results, defect));
   return {
     title: 'Check against defect',
     columns: ['defect', ...checks],
@@ -78,7 +86,8 @@ function tableOf(defects: readonly Defect[], checks: readonly string[], ran: (ch
 export function completeReport(report: Report, results: Results): Report {
   const rank = ({ sightings }: Defect): number => severityRank(sightings[0]);
   const defects = results.defects.toSorted((a, b) => rank(a) - rank(b));
-  const ran = (check: string): boolean => !results.notChecked.some(({ what }) => what === check);
+  const blindSpots = results.builds.flatMap((built) => built.blindSpots);
+  const notChecked = [...results.notChecked, ...blindSpots, ...limitsOfChecks(results.checks, results.builds)];
   return {
     ...report,
     status: 'complete',
@@ -88,11 +97,11 @@ export function completeReport(report: Report, results: Results): Report {
       name,
       words:
         name === ANALYZER ? "GCC's -fanalyzer, as advice" : name === PLAIN ? 'a plain build' : `a build with ${name}`,
-      run: Number(ran(name)),
+      run: Number(hasRun(name, results)),
       failed: Number(name !== ANALYZER && defects.some((defect) => saw(defect, name))),
     })),
-    notChecked: results.notChecked.map(({ what, why }) => ({ what, why: redact(why) })),
-    tables: [tableOf(defects, results.checks, ran), ...report.tables],
+    notChecked: notChecked.map(({ what, why }) => ({ what: redact(what), why: redact(why) })),
+    tables: [tableOf(defects, results), ...report.tables],
   };
 }
 

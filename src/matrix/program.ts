@@ -3,13 +3,14 @@ import { compiler } from '../host/compile.js';
 import { checkSource, DoesNotCompile, isHeader, isTranslationUnit } from '../host/cpp-source.js';
 import { UsageError } from '../host/errors.js';
 import { inParallel } from '../host/parallel.js';
-import { redact } from '../host/secrets.js';
+import { redactWords } from '../host/secrets.js';
 import { blankReport } from '../report/blank.js';
 import type { Report } from '../report/schema.js';
 import { analyze } from './analyzer.js';
 import { ANALYZER, type Built, buildAll, chooseChecks, PLAIN } from './checks.js';
 import { groupSightings, withAdvice } from './defects.js';
 import { completeReport, type Observer, pathWord } from './gate-report.js';
+import { confinementNotes } from './limits.js';
 import { type Sighting, sightingOf } from './sighting.js';
 
 export interface MatrixOptions extends Observer {
@@ -64,7 +65,7 @@ export async function runMatrix(options: MatrixOptions): Promise<Report> {
   const checks = chooseChecks(options.checks);
   const report: Report = {
     ...blankReport('matrix', files.join(' '), seed),
-    settings: { compiler: compiler(), flags: flags.map(redact), arguments: args.map(redact), checks, timeoutMs },
+    settings: { compiler: compiler(), flags: redactWords(flags), arguments: redactWords(args), checks, timeoutMs },
   };
 
   progress?.('Building');
@@ -83,22 +84,18 @@ export async function runMatrix(options: MatrixOptions): Promise<Report> {
   const defects = groupSightings(await runAll(builds, options));
   const before = ['matrix', ...files.map(pathWord), ...flags, '--timeout', `${timeoutMs / 1000}s`];
   const call = [seed ? [...before, '--seed', String(seed)] : before, args.length > 0 ? ['--', ...args] : []] as const;
-  const ran = { ...report, runs: builds.length };
-  const soFar = completeReport(ran, {
-    checks: checks.filter((check) => check !== ANALYZER),
-    defects,
-    notChecked,
-    call,
-  });
-  if (!checks.includes(ANALYZER)) return soFar;
-  options.save?.({ ...soFar, status: 'running' });
+  const ran = { ...report, runs: builds.length, notes: await confinementNotes() };
+  if (defects.length > 0) notChecked.push({ what: 'later defects', why: 'each build stops at its first' });
+  const results = { checks, builds, defects, notChecked, call };
+  if (!checks.includes(ANALYZER)) return completeReport(ran, results);
+  const unanalysed = [...notChecked, { what: ANALYZER, why: 'it had not finished' }];
+  options.save?.({ ...completeReport(ran, { ...results, notChecked: unanalysed }), status: 'running' });
 
   progress?.('Analysing');
   const analysis = await analyze(sources, flags, files);
   return completeReport(ran, {
-    checks,
+    ...results,
     defects: withAdvice(defects, analysis.advice),
     notChecked: [...notChecked, ...analysis.notChecked],
-    call,
   });
 }

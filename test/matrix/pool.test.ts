@@ -1,27 +1,60 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
+import { randomSeed } from '../../src/host/random-seed.js';
+import { runPoolGate } from '../../src/matrix/pool/gate.js';
+import { failingFindings } from '../../src/report/verdict.js';
 import { difftest } from '../support/difftest.js';
 import { project, scratch } from '../support/scratch.js';
 
 const specimen = (name: string): string => join(project, `test/specimens/pools/${name}.hpp`);
-const gate = (header: string, args: string[] = [], env = {}) =>
-  difftest(['pool', header, '--operations', '20000', '--json', ...args], { env });
-const switched = (FAULTS: string, ...args: string[]) =>
-  gate(specimen('switchable'), ['--check', 'plain', ...args], { FAULTS });
+const command = (header: string) => difftest(['pool', header, '--operations', '20000', '--check', 'plain', '--json']);
+
+async function gate(header: string, options = {}) {
+  // The standard headers of C++17 compile in half the time.
+  const usual = { flags: ['-std=c++17'], operations: 20_000, timeoutMs: 120_000, seed: randomSeed(), timed: false };
+  return (await runPoolGate({ header, ...usual, ...options })).report;
+}
+
+function switched(faults: string, options = {}) {
+  vi.stubEnv('FAULTS', faults);
+  return gate(specimen('switchable'), { checks: ['plain'], ...options });
+}
+
+afterEach(() => vi.unstubAllEnvs());
+
+const cellsOf = (report) => report.tables[0].rows.flat();
+const CLEAN = ['none', 'clean', 'clean', 'clean', 'clean', 'clean'];
 
 test('the bundled pools are clean under the whole matrix, and are timed', async () => {
   const { status, report } = await difftest(['pool', '--json']);
-  expect(report).toMatchObject({ findings: [], notChecked: [], settings: { operations: 1_000_000 } });
-  expect(status).toBe(0);
+  expect(report).toMatchObject({ findings: [], settings: { operations: 1_000_000 } });
+  expect([status, cellsOf(report)]).toEqual([0, CLEAN]);
   expect(report.tables.at(-1).rows.map(([name]) => name)).toEqual(['Pool', 'LockedPool']);
+  expect(report.notChecked.map(({ what }) => what)).toEqual([
+    'other capacities and types',
+    'races that TSan does not see',
+    'reads of uninitialised memory',
+    'code marked no_sanitize',
+    'prebuilt libraries',
+    'leaks in a process that ends by _exit',
+    "the analyzer's longer paths",
+  ]);
 });
 
 test('a correct pool of quite another make raises no alarm', async () => {
-  const { report } = await gate(specimen('roomy'));
-  expect(report).toMatchObject({ findings: [], notChecked: [] });
+  const report = await gate(specimen('roomy'), { timed: true });
+  expect([report.findings, cellsOf(report), report.tables.length]).toEqual([[], CLEAN, 2]);
   expect(report.notes.join()).toContain('no LockedPool');
+});
+
+test('a pool that fails only when it is optimised does not pass', async () => {
+  const header = join(scratch(), 'pool.hpp');
+  const source = readFileSync(specimen('correct'), 'utf8');
+  writeFileSync(header, source.replace('T* acquire() {', '$&\n#ifdef __OPTIMIZE__\nreturn nullptr;\n#endif'));
+  const report = await gate(header, { checks: ['plain'], timed: true });
+  expect(report.findings).toMatchObject([{ id: 'optimised-failure', severity: 'crash' }]);
 });
 
 const SPEAKS = { plain: /the mirror/, ASan: /AddressSanitizer/, UBSan: /runtime error/, TSan: /ThreadSanitizer/ };
@@ -32,13 +65,13 @@ test.each([
   ['double_release', 'double-release', 'plain', 3],
   ['stays_exhausted', 'null-when-not-full', 'plain', 1027],
   ['early_unlock', 'locked-race', 'TSan', expect.any(Number)],
-])('%s fails for its own reason', async (name, id, check, entries) => {
-  const { status, report } = await gate(specimen(name));
-  expect(report.findings).toMatchObject([{ id, entries }]);
+])('%s fails for its own reason', async (name, id, check, operations) => {
+  const report = await gate(specimen(name));
+  expect(report.findings).toMatchObject([{ id, operations }]);
   const [{ columns, rows }] = report.tables;
   expect(rows[0][columns.indexOf(check)]).toBe('found');
   expect(report.findings[0].output ?? 'the mirror').toMatch(SPEAKS[check]);
-  expect(status).toBe(1);
+  expect(failingFindings(report)).toHaveLength(1);
 });
 
 test.each([
@@ -60,17 +93,21 @@ test.each([
   ['spin-when-full', 'hang', 1025],
   ['keep-lock', 'locked-hang', 1026],
   ['check-then-act', 'locked-race', expect.any(Number)],
-])('the fault %s is one finding, %s', async (fault, id, entries) => {
-  expect((await switched(fault)).report.findings).toMatchObject([{ id, entries }]);
+])('the fault %s is one finding, %s', async (fault, id, operations) => {
+  expect((await switched(fault)).findings).toMatchObject([{ id, operations }]);
 });
 
 test('with no fault switched on there is no finding', async () => {
-  expect((await switched('none')).status).toBe(0);
+  const report = await switched('none');
+  expect(report.findings).toEqual([]);
+  expect(report.notChecked.map(({ what }) => what)).toEqual(
+    expect.arrayContaining(['ASan', 'races', 'one slot used 66,000 times', 'the cost and the pool at -O2']),
+  );
 });
 
 test('faults that stand side by side are found together, alike on any seed', async () => {
-  for (const seed of ['1', '2']) {
-    const { report } = await switched('use-new accept-dead accept-interior lose-last', '--seed', seed);
+  for (const seed of [1, 2]) {
+    const report = await switched('use-new accept-dead accept-interior lose-last', { seed });
     expect(Object.fromEntries(report.findings.map(({ id, listing }) => [id, listing.text]))).toEqual({
       allocation: 'p1 = acquire()',
       'double-release': 'p1 = acquire()\nrelease(p1)\nrelease(p1) again',
@@ -82,7 +119,7 @@ test('faults that stand side by side are found together, alike on any seed', asy
 });
 
 test('allocation is seen where a sanitizer owns the heap', async () => {
-  const { report } = await gate(specimen('switchable'), ['--check', 'ASan,TSan'], { FAULTS: 'use-string' });
+  const report = await switched('use-string', { checks: ['ASan', 'TSan'] });
   expect(report.tables[0].rows).toEqual([['allocation', 'found', 'found']]);
 });
 
@@ -90,19 +127,21 @@ test('a copy of the bundled header is tested in its namespace', async () => {
   const header = join(scratch(), 'my pool.hpp');
   const source = readFileSync(join(project, 'native/include/difftest/pool.hpp'), 'utf8');
   writeFileSync(header, source.replace(' || links_[index] != kLive', ''));
-  expect((await gate(header, ['--check', 'plain'])).report.findings).toMatchObject([{ id: 'double-release' }]);
+  const { status, report } = await command(header);
+  expect([status, report.findings]).toMatchObject([1, [{ id: 'double-release', times: 1, operations: 3 }]]);
+  expect(JSON.stringify(report.findings)).not.toMatch(/"(trees|entries)"/);
 });
 
 test('a header without a Pool is told what to define', async () => {
   const header = join(scratch(), 'empty.hpp');
   writeFileSync(header, '');
-  const { status, stderr } = await gate(header, ['--check', 'plain']);
+  const { status, stderr } = await command(header);
   expect(stderr).toContain('It must define, at global scope');
   expect(status).toBe(2);
 });
 
 test('the harness compiles without a warning', async () => {
   const strict = ['-std=c++17', '-Wall', '-Wextra', '-Wpedantic', '-Werror', '-fsyntax-only'];
-  const sources = ['main.cpp', 'cost.cpp', 'analyzed.cpp', 'probe.cpp'];
+  const sources = ['main.cpp', 'candidate.cpp', 'cost.cpp', 'analyzed.cpp', 'probe.cpp'];
   await execa('g++', [...strict, '-include', 'bundled_pool.hpp', ...sources], { cwd: join(project, 'native/gate') });
 });

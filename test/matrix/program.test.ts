@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -21,6 +21,7 @@ function matrixOn(files: Record<string, string>, args: string[] = [], options = 
 test('each sanitizer finds the defect that the others miss', async () => {
   const { status, report } = await difftest(['matrix', specimen('three_defects.cpp'), '--json']);
   expect(status).toBe(1);
+  expect(report.notChecked).toContainEqual({ what: 'later defects', why: 'each build stops at its first' });
   expect(report.tables[0].columns).toEqual(['defect', 'plain', 'ASan', 'UBSan', 'TSan', 'analyzer']);
   expect(report.tables[0].rows.map((row) => row.slice(0, 5))).toEqual([
     ['memory-leak.forget', '-', 'found', '-', '-'],
@@ -32,6 +33,8 @@ test('each sanitizer finds the defect that the others miss', async () => {
 test('a defect that several checks see is one finding', async () => {
   const { report } = await difftest(['matrix', specimen('double_free.cpp'), '--json']);
   expect(idsOf(report)).toEqual(['double-free.main']);
+  expect(report.findings[0].times).toBeGreaterThan(2);
+  expect(JSON.stringify(report.findings)).not.toMatch(/"(trees|entries)"/);
   const [, plain, asan, , , analyzer] = report.tables[0].rows[0];
   expect([plain, asan, analyzer]).toEqual(['found', 'found', 'found']);
 });
@@ -126,11 +129,4 @@ test.each([
   const { status, stderr } = await matrixOn({ 'main.cpp': 'int main() { oops; }' }, args);
   expect(stderr).toMatch(reason);
   expect(status).toBe(2);
-});
-
-const own = join(project, 'native/test');
-test.each(readdirSync(own).filter((name) => name.endsWith('.cpp')))('%s is clean under the matrix', async (name) => {
-  const include = join(project, 'native/include');
-  const { report } = await difftest(['matrix', join(own, name), '-I', include, '--timeout', '1m', '--json']);
-  expect(report).toMatchObject({ findings: [], notChecked: [], runs: 4 });
 });

@@ -6,7 +6,14 @@ import { promisify } from 'node:util';
 import { afterAll } from 'vitest';
 import { project } from '../support/scratch.js';
 
-const strict = ['-std=c++17', '-pthread', '-Wall', '-Wextra', '-Wpedantic', '-Werror', '-I', 'native/include'];
+export const strict = [
+  '-std=c++17',
+  '-Wall',
+  '-Wextra',
+  '-Wpedantic',
+  '-Werror',
+  `-I${join(project, 'native/include')}`,
+];
 
 export const sanitizers = {
   'ASan and UBSan': ['-fsanitize=address,undefined', '-fno-sanitize-recover=all'],
@@ -21,7 +28,7 @@ export function compiler(program = 'g++') {
   return async (source: string, flags: string[]) => {
     folder ??= mkdtempSync(join(tmpdir(), 'native-'));
     const output = join(folder, `build-${count++}`);
-    await promisify(execFile)(program, [...strict, ...flags, source, '-o', output], { cwd: project });
+    await promisify(execFile)(program, [...strict, '-pthread', ...flags, source, '-o', output], { cwd: project });
     // Root runs some tests as another user.
     for (const path of [folder, output]) chmodSync(path, 0o755);
     return output;

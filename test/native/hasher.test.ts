@@ -87,7 +87,7 @@ describe('limits', () => {
   });
 
   test('a very deep tree needs 16 descriptors and a small stack', () => {
-    const { root, entries } = writeChain('d', 5000, 25, { a: 'before', z: 'after' });
+    const { root, entries } = writeChain('d', 5000, 125, { a: 'before', z: 'after' });
     expect(hashAfter('ulimit -n 16; ulimit -s 128', '--threads', '8', root)).toEqual(success(entries));
   });
 

@@ -1,31 +1,37 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runMatrix } from '../../src/matrix/program.js';
 import { lacks } from '../support/needs.js';
-import { scratch } from '../support/scratch.js';
-import { compiler, sanitizers } from './compile.js';
+import { project, scratch } from '../support/scratch.js';
+import { compiler, strict } from './compile.js';
 
 const compile = compiler();
 const compileWithClang = compiler('clang++');
 
-function passes(program: string) {
-  const run = spawnSync(program, { encoding: 'utf8', env: { ...process.env, TMPDIR: scratch() } });
-  expect({ status: run.status, stderr: run.stderr }).toEqual({ status: 0, stderr: '' });
-  return run.stdout;
-}
+const units = join(project, 'native/test');
+const names = readdirSync(units).filter((name) => name.endsWith('.cpp'));
 
-test('SHA-256 gives the FIPS vectors, and the same digests on every path that this processor has', async () => {
-  const tested = passes(await compile('native/test/sha256_test.cpp', sanitizers['ASan and UBSan']));
+test.each(names)('%s compiles without a warning, and passes under the whole matrix', async (name) => {
+  const report = await runMatrix({
+    files: [join(units, name)],
+    flags: [...strict, '-g1'],
+    args: [],
+    seed: 0,
+    timeoutMs: 60_000,
+  });
+  expect(report).toMatchObject({ findings: [], runs: 4 });
+  // To count allocations, the pool's test has a `new` of its own, which ASan cannot tell from malloc.
+  const unseen = name === 'pool_test.cpp' ? ['mismatched frees under ASan'] : [];
+  expect(report.notChecked.map(({ what }) => what).filter((what) => what.endsWith('San'))).toEqual(unseen);
+  expect(report.checks.map(({ run }) => run)).toEqual([1, 1, 1, 1, 1]);
+});
+
+test('the test of SHA-256 takes every path that this processor has', async () => {
+  const { status, stdout, stderr } = spawnSync(await compile('native/test/sha256_test.cpp', []), { encoding: 'utf8' });
   const accelerated = process.arch === 'x64' && /\bsha_ni\b/.test(readFileSync('/proc/cpuinfo', 'utf8'));
-  expect(tested).toBe(accelerated ? 'portable and accelerated\n' : 'portable\n');
-});
-
-test.each(Object.entries(sanitizers))('both pools keep their contract under %s', async (_, flags) => {
-  passes(await compile('native/test/pool_test.cpp', flags));
-});
-
-test('the library returns errors as values, and stays inside a tree that moves', async () => {
-  passes(await compile('native/test/dirhash_test.cpp', []));
+  expect([status, stdout, stderr]).toEqual([0, accelerated ? 'portable and accelerated\n' : 'portable\n', '']);
 });
 
 test.skipIf(lacks('clang++'))('clang++ builds the command without a warning', async () => {

@@ -4,10 +4,10 @@ import { type Built, PLAIN } from '../checks.js';
 import { LEAK, type Sighting } from '../sighting.js';
 import { type Cause, causeOf } from './cause.js';
 import { ALLOCATION } from './faults.js';
-import { type Harness, type Result, TIMEOUT, type Trial } from './harness.js';
+import { type Harness, type Manner, type Result, TIMEOUT, type Trial } from './harness.js';
 import { listSteps } from './listing.js';
 import { BAD_POINTERS, type BadPointer, isOrdinary, letterOf } from './operations.js';
-import { shrinkOperations } from './shrink.js';
+import { type Shrunk, shrinkOperations } from './shrink.js';
 
 /** What is known of a header, and what can still be tried without meeting that again. */
 export interface Knowledge {
@@ -33,19 +33,33 @@ interface Explained {
 
 export const hiddenBy = (id: string, what: string): NotChecked => ({ what, why: `hidden by ${id}` });
 
+/** The shortest list that fails in the same way, or nothing if the failure does not come again. */
+const shrink = (
+  harness: Harness,
+  { built, sighting }: Failure,
+  trial: Trial,
+  manner: Manner,
+): Promise<Shrunk | undefined> =>
+  harness.inOneBox(async (run) => {
+    const fails = async (operations: Trial['operations']): Promise<boolean> => {
+      const result = await run(built, { ...trial, operations }, { ...manner, unsymbolized: true });
+      return result.sighting?.kind === sighting.kind;
+    };
+    return (await fails(trial.operations)) ? shrinkOperations(trial.operations, fails) : undefined;
+  });
+
 async function explain(harness: Harness, { trial: whole, builds }: Knowledge, failure: Failure): Promise<Explained> {
   const { built, sighting, begun } = failure;
   const manner = { impatient: sighting.kind === 'hang' };
-  const fails = async (operations: Trial['operations']): Promise<boolean> =>
-    (await harness.run(built, { ...whole, operations }, { ...manner, unsymbolized: true })).sighting?.kind ===
-    sighting.kind;
   const reached = whole.operations.slice(0, begun);
-  if (sighting.kind === TIMEOUT || !(await fails(reached))) {
+  const shrunk =
+    sighting.kind === TIMEOUT ? undefined : await shrink(harness, failure, { ...whole, operations: reached }, manner);
+  if (!shrunk) {
     const cause = causeOf(whole, [sighting], undefined);
-    return { cause: { ...cause, evidence: { ...cause.evidence, entries: reached.length, unfinished: true } } };
+    return { cause: { ...cause, evidence: { ...cause.evidence, operations: reached.length, unfinished: true } } };
   }
 
-  const { operations, unfinished } = await shrinkOperations(reached, fails);
+  const { operations, unfinished } = shrunk;
   const trial = { ...whole, operations };
   const bad = operations.findLast((operation) => !isOrdinary(operation));
   const trigger =
@@ -62,7 +76,7 @@ async function explain(harness: Harness, { trial: whole, builds }: Knowledge, fa
   );
   const cause = causeOf(trial, [traced.sighting ?? sighting, ...agreeing], trigger);
   const listing = { label: 'Operations', text: listSteps(traced.steps) };
-  const evidence = { ...cause.evidence, entries: operations.length, listing, unfinished: unfinished || undefined };
+  const evidence = { ...cause.evidence, operations: operations.length, listing, unfinished: unfinished || undefined };
   return { trigger, cause: { ...cause, evidence } };
 }
 

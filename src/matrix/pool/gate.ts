@@ -3,20 +3,23 @@ import { compiler } from '../../host/compile.js';
 import { checkSource, DoesNotCompile, isTranslationUnit } from '../../host/cpp-source.js';
 import { UsageError } from '../../host/errors.js';
 import { packagePath } from '../../host/package.js';
-import { redact } from '../../host/secrets.js';
+import { redactWords } from '../../host/secrets.js';
+import { compileSupport } from '../../host/support-object.js';
 import { blankReport } from '../../report/blank.js';
-import type { NotChecked, Report } from '../../report/schema.js';
+import type { Report } from '../../report/schema.js';
 import { grouped } from '../../report/text.js';
 import { analyze } from '../analyzer.js';
 import { ANALYZER, buildAll, chooseChecks } from '../checks.js';
 import { withAdvice } from '../defects.js';
 import { completeReport, type Observer, pathWord } from '../gate-report.js';
+import { confinementNotes } from '../limits.js';
 import { type Cause, describe } from './cause.js';
-import { measureCost } from './cost.js';
+import { type Cost, measureCost, UNMEASURED } from './cost.js';
 import { diagnose, hiddenBy, type Knowledge } from './diagnose.js';
 import { ALLOCATION } from './faults.js';
 import { generateOperations } from './generate.js';
 import { type Harness, harnessFor } from './harness.js';
+import { limitsOfPool } from './limits.js';
 import { CAPACITY } from './operations.js';
 import { findRace } from './threads.js';
 
@@ -41,6 +44,13 @@ export interface PoolRun {
 
 const CONTRACT =
   'It must define, at global scope, template <class T, size_t N> class Pool with T* acquire() and bool release(T*).';
+
+/** The half of the harness that no header changes. Its frames must not cut a sanitizer's stack short. */
+async function mirrorObject(flags: readonly string[]): Promise<string> {
+  const built = await compileSupport('native/gate/main.cpp', ['-pthread', ...flags, '-O1', '-fno-omit-frame-pointer']);
+  if (!built.ok) throw new DoesNotCompile("The pool's harness", built.messages, 'Check the compiler and its flags.');
+  return built.binary;
+}
 
 async function examine(
   harness: Harness,
@@ -67,13 +77,14 @@ export async function runPoolGate(options: PoolOptions): Promise<PoolRun> {
     throw new UsageError(`${header} is not a header. For a program with a main function, use difftest matrix.`);
   const subject = header ?? 'the bundled pool';
   const userFile = header ? resolve(header) : packagePath('native/include/difftest/pool.hpp');
-  const flags = [...options.flags, '-include', header ? userFile : packagePath('native/gate/bundled_pool.hpp')];
+  const included = header ? userFile : packagePath('native/gate/bundled_pool.hpp');
+  const flags = [...options.flags, '-include', included];
   const checks = chooseChecks(options.checks);
   const started: Report = {
     ...blankReport('pool', subject, seed),
     settings: {
       compiler: compiler(),
-      flags: options.flags.map(redact),
+      flags: redactWords(options.flags),
       checks,
       operations,
       capacity: CAPACITY,
@@ -84,8 +95,9 @@ export async function runPoolGate(options: PoolOptions): Promise<PoolRun> {
   progress?.('Building');
   const { builds, notChecked } = await buildAll({
     name: 'pool',
-    sources: [packagePath('native/gate/main.cpp')],
-    flags,
+    sources: [packagePath('native/gate/candidate.cpp')],
+    flags: options.flags,
+    extras: ['-include', included, await mirrorObject(options.flags)],
     checks,
     // The optimiser may remove an allocation, so one build goes without it.
     optimisation: { plain: '-O0', sanitized: '-O1' },
@@ -98,13 +110,20 @@ export async function runPoolGate(options: PoolOptions): Promise<PoolRun> {
     ? await analyze([packagePath('native/gate/analyzed.cpp')], flags, [userFile])
     : { advice: [], notChecked: [] };
   const call = ['pool', ...(header ? [pathWord(header)] : []), ...options.flags];
-  const reportOf = (known: Knowledge, more: Partial<Report> = {}, unmeasured: NotChecked[] = []): Report =>
+  const reportOf = (known: Knowledge, more: Partial<Report> = {}, cost?: Cost): Report =>
     completeReport(
       { ...started, runs: harness.runs(), ...more },
       {
         checks,
-        defects: withAdvice(known.causes, analysis.advice),
-        notChecked: [...notChecked, ...analysis.notChecked, ...known.hidden, ...unmeasured],
+        builds,
+        defects: withAdvice([...known.causes, ...(cost?.defects ?? [])], analysis.advice),
+        notChecked: [
+          ...notChecked,
+          ...analysis.notChecked,
+          ...known.hidden,
+          ...(cost?.notChecked ?? []),
+          ...limitsOfPool(known, builds, operations),
+        ],
         call: [[...call, '--seed', String(seed), '--operations', String(operations)], []],
         describe,
       },
@@ -117,14 +136,13 @@ export async function runPoolGate(options: PoolOptions): Promise<PoolRun> {
   const notes = [
     `The mirror's list has ${grouped(operations)} operations, at capacity ${CAPACITY} with a 32-byte type`,
     ...(known.hasLocked ? [] : ['The header has no LockedPool, so no threads were run']),
+    ...(await confinementNotes()),
   ];
   const timed = options.timed && known.causes.length === 0;
   if (timed) progress?.('Timing');
-  const cost = timed ? [await measureCost(flags, timeoutMs)] : [];
-  const tables = cost.filter((result) => 'rows' in result);
-  const unmeasured = cost.filter((result) => 'why' in result);
+  const cost = timed ? await measureCost(flags, timeoutMs) : UNMEASURED;
   return {
-    report: reportOf(known, { notes, tables }, unmeasured),
+    report: reportOf(known, { notes, tables: cost.tables }, cost),
     causes: known.causes,
     async passes({ trial: theirs, sightings }) {
       if (theirs.locked && !known.hasLocked) return true;

@@ -5,7 +5,9 @@ import { ACQUIRE, BAD_POINTERS, CAPACITY, liveAfter, type Operation, RELEASE, re
 type Random = (bound: number) => number;
 
 /** One slot is used more often than a 16-bit counter can count, in a list long enough to afford it. */
-const CHURN = 66_000;
+export const CHURN = 66_000;
+export const hasChurn = (count: number): boolean => count > 4 * CHURN;
+
 const PICKS_OF_EACH_BAD_POINTER = 16;
 
 function randomFrom(seed: number): Random {
@@ -53,7 +55,7 @@ function* phases(random: Random): Generator<Operation> {
 /** `count` operations that fill and drain a pool, and leave it empty. */
 export function generateOperations(seed: number, count: number): Operation[] {
   const operations = [...OPENING];
-  const churn = count > 4 * CHURN ? repeated([ACQUIRE, RELEASE], CHURN) : [];
+  const churn = hasChurn(count) ? repeated([ACQUIRE, RELEASE], CHURN) : [];
   let live = 0;
   for (const operation of phases(randomFrom(seed))) {
     if (operations.length + CAPACITY + churn.length >= count) break;

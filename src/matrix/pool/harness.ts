@@ -1,4 +1,4 @@
-import { withBox } from '../../host/box.js';
+import { type Box, withBox } from '../../host/box.js';
 import { HarnessError } from '../../host/errors.js';
 import type { Outcome } from '../../host/outcome.js';
 import { inParallel } from '../../host/parallel.js';
@@ -41,6 +41,8 @@ export interface Result {
 
 export interface Harness {
   run(built: Built, trial: Trial, manner?: Manner): Promise<Result>;
+  /** Gives `use` a `run` that keeps to one box, since a new box costs more than a short list does. */
+  inOneBox<T>(use: (run: Harness['run']) => Promise<T>): Promise<T>;
   /** What each of several checks sees. */
   survey(builds: readonly Built[], trial: Trial, manner?: Manner): Promise<Sighting[]>;
   readonly runs: () => number;
@@ -83,10 +85,10 @@ function resultOf(check: string, outcome: Outcome, header: string): Result {
   return { ...known, sighting: { check, kind: 'early-exit', severity: 'crash', diagnosed: false, actual, output } };
 }
 
-/** Runs the builds of native/gate/main.cpp for one header, each time in a new box. */
+/** Runs the builds of native/gate/main.cpp for one header, each time in an empty box. */
 export function harnessFor(header: string, timeoutMs: number): Harness {
   let runs = 0;
-  const run = async ({ check, binary, env }: Built, trial: Trial, manner: Manner = {}): Promise<Result> => {
+  const runIn = async (box: Box, { check, binary, env }: Built, trial: Trial, manner: Manner = {}): Promise<Result> => {
     const words = {
       locked: trial.locked,
       'may-allocate': trial.mayAllocate,
@@ -97,19 +99,21 @@ export function harnessFor(header: string, timeoutMs: number): Harness {
     };
     const suffix = manner.unsymbolized ? ':symbolize=0' : '';
     runs++;
-    const outcome = await withBox({}, (box) =>
-      box.run({
-        argv: [binary, ...Object.entries(words).map(([name, value]) => `${name}=${Number(value ?? 0)}`)],
-        env: Object.fromEntries(Object.entries(env).map(([name, options]) => [name, options + suffix])),
-        stdin: trial.operations.join(''),
-        timeoutMs,
-        outputBytes: OUTPUT_BYTES,
-      }),
-    );
+    box.clear();
+    const outcome = await box.run({
+      argv: [binary, ...Object.entries(words).map(([name, value]) => `${name}=${Number(value ?? 0)}`)],
+      env: Object.fromEntries(Object.entries(env).map(([name, options]) => [name, options + suffix])),
+      stdin: trial.operations.join(''),
+      timeoutMs,
+      outputBytes: OUTPUT_BYTES,
+    });
     return resultOf(check, outcome, header);
   };
+  const inOneBox: Harness['inOneBox'] = (use) => withBox({}, (box) => use((...call) => runIn(box, ...call)));
+  const run: Harness['run'] = (...call) => inOneBox((once) => once(...call));
   return {
     run,
+    inOneBox,
     survey: async (builds, trial, manner) =>
       (await inParallel(builds, (built) => run(built, trial, manner))).flatMap(({ sighting }) => sighting ?? []),
     runs: () => runs,

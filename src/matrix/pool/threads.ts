@@ -43,7 +43,7 @@ function raceOf(trial: Trial, script: Script, sightings: readonly [Sighting, ...
     sightings,
     trial,
     evidence: {
-      entries: script.threads * each,
+      operations: script.threads * each,
       listing: { label: `In each of ${script.threads} threads`, text: script.text },
       expected: 'Each call takes effect as a whole, whatever other threads do.',
       actual: `${describe(lead)}.`,

@@ -1,13 +1,15 @@
 // A pool with the faults that the variable FAULTS names, so that one build serves for all of them.
 #pragma once
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <stdexcept>
 #include <string>
-#include <thread>
 
 inline bool fault(const char* name) {
   static const char* const faults = std::getenv("FAULTS");
@@ -24,7 +26,7 @@ class Pool {
   T* acquire() {
     if (count_ == 0) {
       if (fault("throw-when-full")) throw std::length_error("full");
-      while (fault("spin-when-full")) std::this_thread::yield();
+      while (fault("spin-when-full")) usleep(1000);
       return fault("overfill") ? slot(N) : nullptr;
     }
     if (count_ == 1 && fault("lose-last")) return nullptr;
@@ -86,7 +88,7 @@ class LockedPool {
     std::unique_lock<std::mutex> lock(mutex_);
     if (!fault("check-then-act") || !pool_.is_live(object)) return pool_.release(object);
     lock.unlock();
-    std::this_thread::yield();
+    sched_yield();
     lock.lock();
     pool_.release(object);
     return true;
