@@ -6,7 +6,7 @@ import { clangVersion } from '../host/clang.js';
 import { compiler } from '../host/compile.js';
 import { Interrupted, UsageError } from '../host/errors.js';
 import { allEnded } from '../host/parallel.js';
-import { redact } from '../host/secrets.js';
+import { redact, redactWords } from '../host/secrets.js';
 import { blankReport, secondsSince } from '../report/blank.js';
 import type { RunFolder } from '../report/run-folder.js';
 import type { Report } from '../report/schema.js';
@@ -66,7 +66,7 @@ async function firstReport(options: FunnelOptions, cards: readonly Card[], heade
       cards: options.cards ?? '',
       propose: redact(proposer?.command ?? ''),
       std: standard,
-      flags: flags.map(redact),
+      flags: redactWords(flags),
       compiler: compiler(),
       confinement,
     },
@@ -94,11 +94,11 @@ export async function runFunnel(options: FunnelOptions, folder: RunFolder): Prom
   const slots: (Trial | undefined)[] = [];
   const unanswered: Case[] = [];
   const trials = (): Trial[] => slots.filter((trial) => trial !== undefined);
-  const report = (): Report => ({
-    ...first,
-    ...resultsOf(library, trials(), unanswered, options.requireAll),
-    seconds: secondsSince(first),
-  });
+  const report = (): Report => {
+    const results = resultsOf(library, trials(), unanswered, options.requireAll);
+    const notChecked = [...first.notChecked, ...results.notChecked];
+    return { ...first, ...results, notChecked, seconds: secondsSince(first) };
+  };
   const limit = pLimit(availableParallelism());
   let savedAt = 0;
   const start = (card: Card, match: Match): Promise<void> => {

@@ -1,5 +1,6 @@
 import { redact } from '../host/secrets.js';
-import type { Finding, ReferenceEntry, Report, Table } from '../report/schema.js';
+import type { Finding, NotChecked, ReferenceEntry, Report, Table } from '../report/schema.js';
+import { counted } from '../report/text.js';
 import { groupBy } from '../tree/tree.js';
 import { type Api, qualifiedName } from './api.js';
 import { CAUSES, type Cause, type Reject } from './causes.js';
@@ -26,8 +27,7 @@ function findingOf(cause: Cause, cases: readonly Case[]): Finding {
     id: cause,
     title,
     severity,
-    trees: cases.length,
-    entries: 0,
+    times: cases.length,
     needs: [],
     listing: { label: 'Where', text: cases.map(({ subject, detail }) => shown(`${subject}\n  ${detail}`)).join('\n') },
     likely,
@@ -63,13 +63,26 @@ function referenceOf(
     }));
 }
 
+/** What the accepted cards do not show. docs/examples.md says the same. */
+function limitsOf(passed: readonly Trial[], bare: readonly Api[]): NotChecked[] {
+  const limits = [{ what: 'functions that are private, internal or left out by an #if', why: 'they are not counted' }];
+  if (bare.length > 0) limits.push({ what: counted(bare.length, 'function'), why: 'no card for them was accepted' });
+  if (passed.length > 0)
+    limits.push({ what: 'that an asserted output comes from the call', why: 'nothing here shows it' });
+  for (const { api, call } of passed) {
+    const why = 'its card uses it, but it has no body in the headers or clang cannot build the card';
+    if (api && call === 'named') limits.push({ what: `that ${qualifiedName(api)} runs`, why });
+  }
+  return limits;
+}
+
 /** The part of a report that says what became of the functions and the cards. `others` are rejects of no card. */
 export function resultsOf(
   library: Library,
   trials: readonly Trial[],
   others: readonly Case[],
   requireAll: boolean,
-): Pick<Report, 'funnel' | 'findings' | 'tables' | 'reference' | 'runs'> {
+): Pick<Report, 'funnel' | 'findings' | 'tables' | 'reference' | 'runs' | 'notChecked'> {
   const { functions, headers, broken } = library;
   const passed = trials.filter(({ reject }) => !reject);
   const accepted = groupBy(passed, ({ api }) => api);
@@ -108,6 +121,7 @@ export function resultsOf(
       accepted: passed.length,
     },
     findings: findingsOf(cases),
+    notChecked: limitsOf(passed, bare),
     tables: bare.length > 0 ? [table] : [],
     reference: referenceOf(library, accepted),
   };

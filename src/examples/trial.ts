@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { withBox } from '../host/box.js';
 import { cacheKey, renew } from '../host/cache.js';
@@ -15,7 +15,7 @@ import { compileReject, type Reject, runReject } from './causes.js';
 import type { Headers } from './headers.js';
 import type { Match } from './match.js';
 import { checksItself } from './self-check.js';
-import { missingCall } from './witness.js';
+import { type Call, witnessCall } from './witness.js';
 
 /** How far one card got. */
 export interface Trial {
@@ -25,6 +25,8 @@ export interface Trial {
   /** It exited with 0 in time. */
   readonly ran: boolean;
   readonly stdout?: string;
+  /** For an accepted card. */
+  readonly call?: Call;
   /** None if the card is accepted. */
   readonly reject?: Reject;
 }
@@ -70,12 +72,12 @@ function assertionReject(card: Card, printed: Printed): Reject | undefined {
 }
 
 /** A binary is named after its source and headers, so a call that was seen in it once need not be looked for again. */
-async function callReject(source: string, binary: string, api: Api, headers: Headers): Promise<Reject | undefined> {
-  const seen = `${binary}.calls-${cacheKey([version, JSON.stringify(api)])}`;
-  if (existsSync(seen)) return undefined;
-  const reject = await missingCall(source, api, headers);
-  if (!reject) writeFile(seen, '');
-  return reject;
+async function callIn(source: string, binary: string, api: Api, headers: Headers): Promise<Call | Reject> {
+  const seen = `${binary}.call-${cacheKey([version, JSON.stringify(api)])}`;
+  if (existsSync(seen)) return readFileSync(seen, 'utf8') === 'ran' ? 'ran' : 'named';
+  const call = await witnessCall(source, api, headers);
+  if (typeof call === 'string') writeFile(seen, call);
+  return call;
 }
 
 function includesAnyOf(example: string, headers: Headers): boolean {
@@ -100,8 +102,8 @@ export async function tryCard(card: Card, match: Match, headers: Headers): Promi
     return { card, api, compiled: true, ran: false, reject: unmatched ?? runReject({ ...outcome, stderr }) };
   }
   const printed = { stdout: toText(outcome.stdout), stderr: toText(outcome.stderr) };
-  const reject = api
-    ? (assertionReject(card, printed) ?? (await callReject(source, built.binary, api, headers)))
-    : unmatched;
-  return { card, api, compiled: true, ran: true, stdout: printed.stdout, reject };
+  const ran = { card, api, compiled: true, ran: true, stdout: printed.stdout };
+  if (!api) return { ...ran, reject: unmatched };
+  const call = assertionReject(card, printed) ?? (await callIn(source, built.binary, api, headers));
+  return typeof call === 'string' ? { ...ran, call } : { ...ran, reject: call };
 }

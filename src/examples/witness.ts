@@ -61,8 +61,11 @@ const relocated = (messages: string, lines: readonly Line[]): string =>
 
 const never = (detail: string): Reject => ({ cause: 'never-calls', detail });
 
-/** Nothing if the example at `source` calls `api`; else why its card is rejected. */
-export const missingCall = (source: string, api: Api, headers: Headers): Promise<Reject | undefined> =>
+/** How a call was shown: the function's body `ran`, or the example only `named` it, where no more can be seen. */
+export type Call = 'ran' | 'named';
+
+/** How the example at `source` calls `api`, or why its card is rejected. */
+export const witnessCall = (source: string, api: Api, headers: Headers): Promise<Call | Reject> =>
   withScratch(async (scratch) => {
     const preprocessed = await clang([...headers.flags, '-w', '-E', source]);
     if (!preprocessed.ok)
@@ -85,13 +88,14 @@ export const missingCall = (source: string, api: Api, headers: Headers): Promise
     const evaluated = !ok && messages.includes(RUN);
     if (ok && isUndefined(api) && readFileSync(binary).includes(SECTION))
       return never('it defines the function itself');
-    if (named && (!ok || api.bodies.length === 0)) return undefined;
+    if (named && evaluated) return 'ran';
+    if (named && (!ok || api.bodies.length === 0)) return 'named';
     if (!ok && !evaluated)
       return { cause: 'call-unconfirmed', detail: 'clang cannot build it', output: relocated(messages, lines) };
     // A virtual function is also called by the name of the one that it overrides.
     if (!named && !(api.isVirtual && ok)) return never('no call in the example itself resolves to this function');
 
     const outcome = await withBox({}, (box) => box.run({ argv: [binary], timeoutMs: TIME_LIMIT_MS }));
-    if (outcome.end === 'exit' && outcome.code === CALLED) return undefined;
+    if (outcome.end === 'exit' && outcome.code === CALLED) return 'ran';
     return never(named ? 'it names the function, but that code never runs' : 'the function never runs');
   });

@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { headersIn } from '../../src/examples/headers.js';
 import { type Library, readLibrary } from '../../src/examples/library.js';
 import { matchSignature } from '../../src/examples/match.js';
-import { missingCall } from '../../src/examples/witness.js';
+import { witnessCall } from '../../src/examples/witness.js';
 import { lacks } from '../support/needs.js';
 import { folderOf, specimenLibrary } from './cards.js';
 
@@ -16,9 +16,10 @@ describe.skipIf(lacks('clang++'))('whether an example calls its function', () =>
   async function verdict(signature: string, body: string, above = ''): Promise<string> {
     const match = matchSignature(signature, library);
     if (match.kind !== 'found') return match.kind;
-    const program = `#include <shapes/shape.hpp>\n${above}\nint main() { using namespace units; ${body} }`;
-    const reject = await missingCall(join(folderOf({ 'e.cpp': program }), 'e.cpp'), match.api, library.headers);
-    return reject ? `${reject.cause}: ${reject.detail}` : 'called';
+    const light = body.includes('std::') ? '' : '#define UNITS_LIGHT\n';
+    const program = `${light}#include <shapes/shape.hpp>\n${above}\nint main() { using namespace units; ${body} }`;
+    const call = await witnessCall(join(folderOf({ 'e.cpp': program }), 'e.cpp'), match.api, library.headers);
+    return typeof call === 'string' ? call : `${call.cause}: ${call.detail}`;
   }
 
   test.for([
@@ -33,8 +34,9 @@ describe.skipIf(lacks('clang++'))('whether an example calls its function', () =>
     ['a pure virtual', 'Shape::sides', 'Square square; static_cast<Shape&>(square).sides();'],
     ['an override, through its base', 'Square::sides', 'Square square; static_cast<Shape&>(square).sides();'],
     ['a member of a template, defined outside it', 'Stack<T, N>::push', 'shapes::Stack<int>().push(1);'],
-  ])('it does: %s', async ([, signature = '', body = '', above]) => {
-    expect(await verdict(signature, `using namespace units::shapes; ${body}`, above)).toBe('called');
+  ])('it does: %s', async ([how, signature = '', body = '', above]) => {
+    const hasBody = how !== 'a defaulted comparison' && how !== 'a pure virtual';
+    expect(await verdict(signature, `using namespace units::shapes; ${body}`, above)).toBe(hasBody ? 'ran' : 'named');
   });
 
   test.for([

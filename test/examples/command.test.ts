@@ -25,7 +25,7 @@ describe.skipIf(lacks('clang++', 'g++'))('difftest examples', () => {
     const card = (signature: string, expression: string, before = '', assert = 'stdout_contains("42")'): object => ({
       signature,
       header: 'units.hpp',
-      example: printing('units.hpp', expression, before),
+      example: (signature === 'parse' ? '' : '#define UNITS_LIGHT\n') + printing('units.hpp', expression, before),
       assert,
     });
     const good = card('int twice(int)', 'units::twice(21)');
@@ -76,6 +76,10 @@ describe.skipIf(lacks('clang++', 'g++'))('difftest examples', () => {
     });
     expect(report.funnel).toEqual({ extracted: 34, proposed: 23, compiled: 14, ran: 8, accepted: 1 });
     expect(report.tables[0].rows).toHaveLength(33);
+    expect(report.findings.find(({ id }) => id === 'optional-as-value')).toMatchObject({ times: 3 });
+    expect(report.notChecked.map(({ what }) => what)).toEqual(
+      expect.arrayContaining(['33 functions', 'that an asserted output comes from the call']),
+    );
     expect(status).toBe(1);
   });
 

@@ -69,6 +69,7 @@ describe.skipIf(lacks('clang++'))('the specimen library', () => {
     ['extern "C" int c_add(int, int)', 'c_add'],
     ['int ::answer(void)', 'answer'],
     ['`answer`', 'answer'],
+    ['int\u00a0twice(int\u00a0n)', 'twice(int n)'],
     ['optional<int> parse(string const &, int = 10)', 'parse'],
     ['parse(const std::basic_string<char>&, std::int32_t)', 'parse'],
     ['size_t total(const std::vector<unsigned long>&)', 'total'],

@@ -17,6 +17,8 @@ test.skipIf(lacks('clang++', 'g++'))(
       include,
       '--cards',
       cards,
+      '--std',
+      'c++17',
       '--require-all',
       '--reference',
       'api.md',

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+
+// With UNITS_LIGHT, all that needs the standard library is left out, and an example compiles many times faster.
+#ifndef UNITS_LIGHT
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <vector>
+#endif
 
 inline int answer() { return 42; }
 
@@ -27,12 +29,14 @@ inline int sign(int) { return 1; } inline int sign(long) { return 2; }
 
 constexpr int square(int n) { return n * n; }
 
+#ifndef UNITS_LIGHT
 inline std::optional<int> parse(const std::string& text, int base = 10) {
   if (text.empty()) return std::nullopt;
   return std::stoi(text, nullptr, base);
 }
 
 inline Count total(const std::vector<Count>& counts) { return counts.size(); }
+#endif
 inline int apply(int (*step)(int), const char* const labels[]) { return step(labels != nullptr); }
 int undefined(int);
 void refused(char) = delete;
@@ -86,7 +90,9 @@ inline int Length::Private::get() { return 0; }
 
 }  // namespace units
 
+#ifndef UNITS_LIGHT
 template <>
 struct std::hash<units::Length> {
   std::size_t operator()(const units::Length& length) const { return length.value(); }
 };
+#endif

@@ -19,14 +19,15 @@ class Stack {
   using value_type = T;
   void push(const value_type& item);
   template <class U>
-  auto top_as() const -> U { return static_cast<U>(items_.back()); }
+  auto top_as() const -> U { return static_cast<U>(items_[size_ - 1]); }
 
  private:
-  std::vector<T> items_;
+  T items_[N] = {};
+  std::size_t size_ = 0;
 };
 
 template <class T, std::size_t N>
-void Stack<T, N>::push(const value_type& item) { items_.push_back(item); }
+void Stack<T, N>::push(const value_type& item) { items_[size_++] = item; }
 
 template <std::size_t N>
 class Stack<bool, N> {
