@@ -11,12 +11,15 @@ export interface HasherOptions {
   readonly seed: number;
 }
 
+const UNSANITIZED = { what: 'the sanitizers', why: 'a repair runs none: use difftest hasher --sanitize' };
+
 /** A finding's case is the path of its saved case. */
 export const hasherGate = (options: HasherOptions): Gate<string | undefined> => ({
   subject: 'program, which prints the digest of the directory named in its argument',
   async judge(source, folder) {
     try {
-      const report = await runCampaign({ kind: 'hasher', source, oracle: 'reference', ...options }, { folder });
+      const campaign = await runCampaign({ kind: 'hasher', source, oracle: 'reference', ...options }, { folder });
+      const report = { ...campaign, notChecked: [...campaign.notChecked, UNSANITIZED] };
       const { includes } = options;
       return {
         report,

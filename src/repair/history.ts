@@ -16,8 +16,7 @@ export const compileFailure = (errors: string): Finding => ({
   id: 'does-not-compile',
   title: 'The source does not compile',
   severity: 'refusal',
-  trees: 1,
-  entries: 0,
+  times: 1,
   needs: [],
   output: errors,
   symptoms: [],
@@ -52,6 +51,12 @@ function tableOf(rounds: readonly Round[]): Table {
   };
 }
 
+/** A command that sees the failures can fit its answer to them. */
+const LIMITS = [
+  { what: 'other seeds', why: 'every round has the same one' },
+  { what: 'what else the command changed', why: 'only the gate judges the new source' },
+];
+
 /** The verdict of a repair is that of its last round. */
 export function reportOf(started: Report, rounds: readonly Round[], notes: readonly string[] = []): Report {
   const [first, last] = [rounds[0], rounds.at(-1)];
@@ -63,7 +68,7 @@ export function reportOf(started: Report, rounds: readonly Round[], notes: reado
     trees: last.report?.trees ?? started.trees,
     findings: last.report?.findings ?? [...last.failures],
     checks: last.report?.checks ?? [],
-    notChecked: last.report?.notChecked ?? [],
+    notChecked: [...(last.report?.notChecked ?? []), ...(rounds.length > 1 ? LIMITS : [])],
     tables: rounds.length > 1 ? [tableOf(rounds)] : [],
     notes: [summaryOf(first, 0), ...notes, `The last version is ${last.path}, and the original is unchanged`],
   };

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Adviser } from '../host/ask.js';
 import { UsageError } from '../host/errors.js';
@@ -24,10 +24,11 @@ export interface RepairOptions {
   readonly progress?: (words: string) => void;
 }
 
-/** Each round is a run of its own, inside the repair's. */
-function roundFolder(outer: RunFolder, round: number): RunFolder {
+/** Each round is a run of its own, inside the repair's. Its files quote the source, so they are private if it is. */
+function roundFolder(outer: RunFolder, round: number, isPrivate: boolean): RunFolder {
   let saved: Report | undefined;
-  const write: RunFolder['write'] = (name, text, mode) => outer.write(`round-${round}/${name}`, text, mode);
+  const write: RunFolder['write'] = (name, text, mode) =>
+    outer.write(`round-${round}/${name}`, text, isPrivate ? (mode ?? 0o600) & 0o700 : mode);
   return {
     write,
     remove: (name) => outer.remove(`round-${round}/${name}`),
@@ -46,12 +47,15 @@ export async function repair<Case>(gate: Gate<Case>, options: RepairOptions): Pr
     ...blankReport('repair', file, options.seed),
     settings: { with: redact(fixer.command), rounds: options.rounds },
   };
+  const isPrivate = (statSync(file).mode & 0o004) === 0;
   const rounds: Round[] = [];
   let standing: Standing<Case> = { open: [] };
 
   const judge = async (source: string): Promise<Round> => {
-    const own = roundFolder(folder, rounds.length);
+    const own = roundFolder(folder, rounds.length, isPrivate);
     const path = own.write(basename(file), source);
+    // The original need not be UTF-8, and it is its own bytes that must be tested.
+    if (rounds.length === 0) writeFileSync(path, readFileSync(file));
     const judgement = await gate.judge(path, own);
     if ('errors' in judgement) {
       own.write('errors.txt', `${judgement.errors}\n`);
@@ -76,7 +80,7 @@ export async function repair<Case>(gate: Gate<Case>, options: RepairOptions): Pr
 
     progress?.(`Asking for a fix of ${failure.id}`);
     const prompt = promptFor(gate.subject, round.path, source, failure);
-    const own = roundFolder(folder, next);
+    const own = roundFolder(folder, next, isPrivate);
     own.write('prompt.md', prompt);
     const { reply, trouble } = await askForFix(fixer, prompt, next);
     own.write('reply.md', reply);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { difftest } from '../support/difftest.js';
@@ -24,7 +24,7 @@ async function repair(original: string, replies: string[] | string, ...args: str
   writeFileSync(join(cwd, 'beside.hpp'), '#include <mutex>\n');
   writeFileSync(join(cwd, 'pool.hpp'), original);
   const command = typeof replies === 'string' ? replies : replying(cwd, replies);
-  const quick = ['--check', 'plain', '--operations', '10000', '--seed', '1', '--json'];
+  const quick = ['--check', 'plain', '--std', 'c++17', '--operations', '10000', '--seed', '1', '--json'];
   const run = await difftest(['repair', 'pool.hpp', '--with', command, ...quick, ...args], { cwd });
   return { ...run, read: (path: string) => readFileSync(join(cwd, path), 'utf8') };
 }
@@ -40,6 +40,7 @@ test('rounds are shown as fixing, keeping and introducing, and all are kept', as
     { fixed: 'interior-release', result: 'clean' },
   ]);
   expect([status, report.findings]).toEqual([0, []]);
+  expect(report.notChecked.map(({ what }) => what)).toEqual(expect.arrayContaining(['ASan', 'other seeds']));
 
   expect(read('pool.hpp')).toBe(original);
   expect(read('results/repair-1/round-0/pool.hpp')).toBe(original);
@@ -66,6 +67,18 @@ test('a defect behind another is neither fixed nor introduced', async () => {
     { fixed: 'null-when-not-full', kept: 'double-release', uncovered: 'interior-release', result: '2 left' },
   ]);
   expect(status).toBe(1);
+});
+
+test('the copies of a private source are private, and round 0 has its very bytes', async () => {
+  const cwd = scratch();
+  const original = Buffer.from('#error gr\xf6\xdfe', 'latin1');
+  writeFileSync(join(cwd, 'pool.hpp'), original, { mode: 0o600 });
+  const script = ['--with', 'echo "#error"', '--rounds', '1', '--check', 'plain', '--seed', '1'];
+  await difftest(['repair', 'pool.hpp', ...script], { cwd });
+  const kept = (name: string): string => join(cwd, 'results/repair-1', name);
+  expect(readFileSync(kept('round-0/pool.hpp'))).toEqual(original);
+  for (const name of ['round-0/pool.hpp', 'round-0/errors.txt', 'round-1/prompt.md', 'round-1/pool.hpp'])
+    expect([name, statSync(kept(name)).mode & 0o777]).toEqual([name, 0o600]);
 });
 
 test('a clean source is not sent anywhere', async () => {
