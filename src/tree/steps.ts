@@ -1,4 +1,5 @@
 import type { Bytes } from './bytes.js';
+import type { Content } from './content.js';
 
 /** One change to a disk. The runner, a memfs volume and a shell script can each carry it out. */
 export type Step = { readonly path: Bytes } & (
@@ -6,12 +7,14 @@ export type Step = { readonly path: Bytes } & (
   /** Removes all below it too. It need not exist. */
   | { readonly op: 'remove' }
   /** Creates a file, or rewrites it in place. */
-  | { readonly op: 'write'; readonly data: Bytes; readonly sparse?: boolean }
+  | { readonly op: 'write'; readonly data: Content; readonly sparse?: boolean }
   | { readonly op: 'symlink'; readonly target: Bytes }
   | { readonly op: 'link' | 'rename'; readonly from: Bytes }
   | { readonly op: 'chmod'; readonly mode: number }
   /** An empty value removes the attribute. */
   | { readonly op: 'xattr'; readonly value: Bytes }
-  /** `touch-all` also sets the times of all below it. */
-  | { readonly op: 'touch' | 'touch-all'; readonly mtime: number; readonly atime: number }
+  /** Adds or removes an ACL entry that lets the owner read by name. The mode stays as it is. */
+  | { readonly op: 'acl'; readonly present: boolean }
+  /** `touch-all` also sets the times of all below it. `nanos` is the mtime's fraction of a second. */
+  | { readonly op: 'touch' | 'touch-all'; readonly mtime: number; readonly nanos?: number; readonly atime: number }
 );

@@ -1,4 +1,5 @@
 import { type Bytes, byteOrder } from './bytes.js';
+import { type Content, sizeOf } from './content.js';
 
 interface Common {
   /** Follows an entry through renames and edits, so that a twin can be made in place. */
@@ -7,11 +8,13 @@ interface Common {
   readonly path: Bytes;
   /** Seconds since 1970. Without it an entry has `BASE_TIME`. */
   readonly mtime?: number;
+  /** The mtime's fraction of a second, in nanoseconds. */
+  readonly nanos?: number;
 }
 
 export interface File extends Common {
   readonly type: 'file';
-  readonly data: Bytes;
+  readonly data: Content;
   readonly mode: number;
   /** Files with the same number are hard links, and agree in everything but `id` and `path`. */
   readonly inode: number;
@@ -19,6 +22,10 @@ export interface File extends Common {
   readonly sparse?: boolean;
   /** The value of the extended attribute `user.difftest`. */
   readonly xattr?: Bytes;
+  /** It has an access control list with more in it than its mode says. */
+  readonly acl?: boolean;
+  /** In a tree that was read from disk: the file also has a name outside that tree. */
+  readonly shared?: boolean;
 }
 
 export interface Directory extends Common {
@@ -45,7 +52,7 @@ export const BASE_TIME = 1_600_000_000;
 export const NAME_MAX = 255;
 export const PATH_MAX = 4096;
 
-export const file = (id: number, path: Bytes, data: Bytes): File => ({
+export const file = (id: number, path: Bytes, data: Content): File => ({
   type: 'file',
   id,
   path,
@@ -62,7 +69,8 @@ export const isSymlink = (entry: Entry): entry is Symlink => entry.type === 'sym
 export const isSpecial = (entry: Entry): entry is Special => entry.type === 'fifo' || entry.type === 'socket';
 
 /** A file's content or a link's target. */
-export const payloadOf = (entry: Entry): Bytes => (isFile(entry) ? entry.data : isSymlink(entry) ? entry.target : '');
+export const payloadOf = (entry: Entry): Content =>
+  isFile(entry) ? entry.data : isSymlink(entry) ? entry.target : '';
 
 /** The mode that an entry of this type has unless a feature says otherwise. */
 export const plainMode = (entry: Entry): number => (isDirectory(entry) ? 0o755 : 0o644);
@@ -77,7 +85,7 @@ export const freshId = (tree: Tree): number =>
   tree.reduce((most, entry) => Math.max(most, entry.id, isFile(entry) ? entry.inode : 0), 0) + 1;
 
 export const byteCount = (tree: Tree): number =>
-  tree.reduce((sum, entry) => sum + (isFile(entry) ? entry.data.length : 0), 0);
+  tree.reduce((sum, entry) => sum + (isFile(entry) ? sizeOf(entry.data) : 0), 0);
 
 /** Remembers a function of an immutable value for as long as that value lives. */
 export function cached<K extends object, V>(compute: (key: K) => V): (key: K) => V {
