@@ -1,4 +1,5 @@
-// Everything that a tool started. The runner is a subreaper, so neither setsid nor a double fork takes a process out of this set.
+// Everything that a tool started. The runner is a subreaper, so neither setsid nor a double fork takes a process out of
+// this set.
 #pragma once
 
 #include <sys/wait.h>
@@ -18,7 +19,8 @@ inline std::vector<Descendant> descendants() {
   for (const Listed& entry : list(proc)) {
     Descendant process{std::atoi(entry.name.c_str()), 0, 0};
     std::string stat;
-    if (process.pid <= 0 || !read_some(Fd(openat(proc, (entry.name + "/stat").c_str(), O_RDONLY | O_CLOEXEC)), stat)) continue;
+    if (process.pid <= 0 || !read_some(Fd(openat(proc, (entry.name + "/stat").c_str(), O_RDONLY | O_CLOEXEC)), stat))
+      continue;
     const char* format = ") %*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %lld";
     if (std::sscanf(stat.c_str() + stat.rfind(')'), format, &process.parent, &process.resident_bytes) != 2) continue;
     process.resident_bytes *= getpagesize();
@@ -34,9 +36,12 @@ inline std::vector<Descendant> descendants() {
 // `own_processes` means that the runner is the first process of its own PID namespace, where "all" is safe to say.
 inline void kill_descendants(bool own_processes) {
   do {
-    if (own_processes && getpid() == 1) kill(-1, SIGKILL);
+    if (own_processes && getpid() == 1)
+      kill(-1, SIGKILL);
     else
-      for (const Descendant& process : descendants()) kill(process.pid, SIGKILL);
-    while (waitpid(-1, nullptr, WNOHANG) > 0) {}
+      for (const Descendant& process : descendants())
+        kill(process.pid, SIGKILL);
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
   } while (waitpid(-1, nullptr, 0) > 0);
 }

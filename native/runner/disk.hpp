@@ -17,7 +17,8 @@ class Disk {
   Disk(const std::string& folder, const std::string& out_folder)
       : folder_(must(open(folder.c_str(), kOpenDirectory), "open", folder)),
         out_folder_(out_folder == folder ? -1 : must(open(out_folder.c_str(), kOpenDirectory), "open", out_folder)) {
-    for (const int area : areas()) watch_.add_case_folder(area);
+    for (const int area : areas())
+      watch_.add_case_folder(area);
   }
 
   void step(const Message& request) {
@@ -26,16 +27,24 @@ class Disk {
     if (op == "link" || op == "rename") return relink(op, path, request[2]);
     const auto [parent, name] = locate(path);
     const char* leaf = name.c_str();
-    if (op == "write") write_file(parent, leaf, path, request[2], request[3] == "sparse");
-    else if (op == "mkdir") must(mkdirat(parent, leaf, 0755), "mkdir", path), watch(parent, leaf, path);
-    else if (op == "symlink") must(symlinkat(request[2].c_str(), parent, leaf), "symlink", path);
-    else if (op == "fifo" || op == "socket") must(mknodat(parent, leaf, (op == "fifo" ? S_IFIFO : S_IFSOCK) | 0644, 0), "mknod", path);
-    else if (op == "chmod") change_mode(parent, leaf, path, number(request[2]));
-    else if (op == "xattr") set_attribute(parent, leaf, path, request[2]);
+    if (op == "write")
+      write_file(parent, leaf, path, request[2], request[3] == "sparse");
+    else if (op == "mkdir")
+      must(mkdirat(parent, leaf, 0755), "mkdir", path), watch(parent, leaf, path);
+    else if (op == "symlink")
+      must(symlinkat(request[2].c_str(), parent, leaf), "symlink", path);
+    else if (op == "fifo" || op == "socket")
+      must(mknodat(parent, leaf, (op == "fifo" ? S_IFIFO : S_IFSOCK) | 0644, 0), "mknod", path);
+    else if (op == "chmod")
+      change_mode(parent, leaf, path, number(request[2]));
+    else if (op == "xattr")
+      set_attribute(parent, leaf, path, request[2]);
     else if (op == "touch" || op == "touch-all")
       touch(parent, {name, op == "touch" ? DT_REG : DT_DIR}, {{number(request[3]), 0}, {number(request[2]), 0}});
-    else if (op == "remove") remove_entry(parent, name, false), forget();
-    else throw Failure{op, path, EINVAL};
+    else if (op == "remove")
+      remove_entry(parent, name, false), forget();
+    else
+      throw Failure{op, path, EINVAL};
   }
 
   // Seven fields for the entry at `path` and for each below it, in listing order.
@@ -50,12 +59,14 @@ class Disk {
       } else if (S_ISREG(info.st_mode)) {
         const Unlocked unlocked(parent, name, info.st_mode);
         const Fd file(must(openat(parent, name.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC), "open", below));
-        while (bytes.size() < size_t(info.st_size) && read_some(file, bytes)) {}
+        while (bytes.size() < size_t(info.st_size) && read_some(file, bytes)) {
+        }
         char value[256];
         attribute.assign(value, std::max<ssize_t>(0, fgetxattr(file, kAttribute, value, sizeof value)));
       }
-      reply.insert(reply.end(), {below, std::to_string(info.st_mode), std::to_string(info.st_ino), std::to_string(info.st_mtime),
-                                 std::to_string(info.st_blocks * 512), std::move(bytes), attribute});
+      reply.insert(reply.end(),
+                   {below, std::to_string(info.st_mode), std::to_string(info.st_ino), std::to_string(info.st_mtime),
+                    std::to_string(info.st_blocks * 512), std::move(bytes), attribute});
       return true;
     });
   }
@@ -82,7 +93,8 @@ class Disk {
   // They are closed to other users, since a case may be a copy of private files, or hold a setuid one.
   void tidy() {
     forget();
-    for (const int area : areas()) fchmod(area, 0700);
+    for (const int area : areas())
+      fchmod(area, 0700);
     remove_entry(folder_, "tmp", true);
     must(mkdirat(folder_, "tmp", 0755), "mkdir", "tmp");
   }
@@ -91,7 +103,8 @@ class Disk {
     tidy();
     for (const int area : areas())
       for (const Listed& top : relist(area))
-        if (area != folder_ || (top.name != "tmp" && top.name != spared)) remove_entry(area, top.name, top.type == DT_DIR);
+        if (area != folder_ || (top.name != "tmp" && top.name != spared))
+          remove_entry(area, top.name, top.type == DT_DIR);
   }
 
   long long free_bytes() const {
@@ -109,7 +122,9 @@ class Disk {
   // Where difftest keeps the trees of earlier cases for an oracle. It is no part of the present case.
   static constexpr const char* kShelf = "shelf";
 
-  std::vector<int> areas() const { return out_folder_ < 0 ? std::vector<int>{folder_} : std::vector<int>{folder_, out_folder_}; }
+  std::vector<int> areas() const {
+    return out_folder_ < 0 ? std::vector<int>{folder_} : std::vector<int>{folder_, out_folder_};
+  }
 
   static std::vector<Listed> relist(int area) { return lseek(area, 0, SEEK_SET), list(area); }
 
@@ -142,15 +157,19 @@ class Disk {
     const auto [from_parent, from_name] = locate(from);
     const Fd kept(must(fcntl(from_parent, F_DUPFD_CLOEXEC, 0), "dup", from));
     const auto [parent, name] = locate(path);
-    if (op == "link") must(linkat(kept, from_name.c_str(), parent, name.c_str(), 0), "link", path);
-    else must(renameat(kept, from_name.c_str(), parent, name.c_str()), "rename", path), forget();
+    if (op == "link")
+      must(linkat(kept, from_name.c_str(), parent, name.c_str(), 0), "link", path);
+    else
+      must(renameat(kept, from_name.c_str(), parent, name.c_str()), "rename", path), forget();
   }
 
   static void write_file(int parent, const char* name, const std::string& path, const std::string& data, bool sparse) {
-    const Fd file(must(openat(parent, name, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644), "create", path));
+    const Fd file(
+        must(openat(parent, name, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644), "create", path));
     if (!sparse) return write_all(file, data.data(), data.size(), path);
     must(ftruncate(file, data.size()), "truncate", path);
-    for (size_t at = data.find_first_not_of('\0'); at != std::string::npos; at = data.find_first_not_of('\0', at + 4096)) {
+    for (size_t at = data.find_first_not_of('\0'); at != std::string::npos;
+         at = data.find_first_not_of('\0', at + 4096)) {
       at -= at % 4096;
       must(lseek(file, at, SEEK_SET), "seek", path);
       write_all(file, data.data() + at, std::min<size_t>(4096, data.size() - at), path);
@@ -167,7 +186,8 @@ class Disk {
   // An empty value removes it. A filesystem without attributes is no error here: difftest reads them back to find out.
   static void set_attribute(int parent, const char* name, const std::string& path, const std::string& value) {
     const Fd file(must(openat(parent, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC), "open", path));
-    const int result = value.empty() ? fremovexattr(file, kAttribute) : fsetxattr(file, kAttribute, value.data(), value.size(), 0);
+    const int result =
+        value.empty() ? fremovexattr(file, kAttribute) : fsetxattr(file, kAttribute, value.data(), value.size(), 0);
     if (result != 0 && errno != ENOTSUP && errno != ENODATA) throw Failure{"setxattr", path, errno};
   }
 
@@ -175,7 +195,8 @@ class Disk {
     must(utimensat(parent, entry.name.c_str(), times, AT_SYMLINK_NOFOLLOW), "set the time of", entry.name);
     if (entry.type != DT_DIR && entry.type != DT_UNKNOWN) return;
     const Fd directory(openat(parent, entry.name.c_str(), kOpenDirectory));
-    for (const Listed& child : list(directory)) touch(directory, child, times);
+    for (const Listed& child : list(directory))
+      touch(directory, child, times);
   }
 
   Fd folder_, out_folder_;

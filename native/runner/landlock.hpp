@@ -13,7 +13,8 @@ namespace landlock {
 
 // From the kernel's ABI, which older system headers lack.
 constexpr long kCreateRuleset = 444, kAddRule = 445, kRestrictSelf = 446;
-constexpr uint64_t kWriteFile = 1 << 1, kRemoveAndMake = 0x1ff0, kRefer = 1 << 13, kTruncate = 1 << 14, kScopeSignals = 1 << 1;
+constexpr uint64_t kWriteFile = 1 << 1, kRemoveAndMake = 0x1ff0, kRefer = 1 << 13, kTruncate = 1 << 14,
+                   kScopeSignals = 1 << 1;
 
 struct __attribute__((packed)) PathRule {
   uint64_t allowed;

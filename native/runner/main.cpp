@@ -12,7 +12,9 @@
 
 namespace {
 
-Message failed(const Failure& failure) { return {"failed", failure.operation, failure.path, std::strerror(failure.error)}; }
+Message failed(const Failure& failure) {
+  return {"failed", failure.operation, failure.path, std::strerror(failure.error)};
+}
 
 Message run(Supervisor& supervisor, Disk& disk, const Message& request) {
   const auto environment = request.begin() + 9, argv = environment + number(request[8]);
@@ -21,9 +23,16 @@ Message run(Supervisor& supervisor, Disk& disk, const Message& request) {
   Outcome outcome = supervisor.run(command, limits, request[7]);
   const long long free_bytes = disk.free_bytes();
   disk.tidy();
-  const std::string flags = std::string(outcome.read_stdin ? "i" : "") + (outcome.lingered ? "l" : "") + (outcome.changed ? "c" : "");
-  return {"ok", outcome.end, std::to_string(outcome.code), flags, std::to_string(outcome.microseconds), std::to_string(free_bytes),
-          std::move(outcome.out), std::move(outcome.err)};
+  const std::string flags =
+      std::string(outcome.read_stdin ? "i" : "") + (outcome.lingered ? "l" : "") + (outcome.changed ? "c" : "");
+  return {"ok",
+          outcome.end,
+          std::to_string(outcome.code),
+          flags,
+          std::to_string(outcome.microseconds),
+          std::to_string(free_bytes),
+          std::move(outcome.out),
+          std::move(outcome.err)};
 }
 
 void serve(Disk& disk, Supervisor&& supervisor) {
@@ -33,10 +42,13 @@ void serve(Disk& disk, Supervisor&& supervisor) {
     const std::string& op = request[0];
     Message reply{"ok"};
     try {
-      if (failure) {}
-      else if (op == "run") reply = run(supervisor, disk, request);
-      else if (op == "scan") disk.scan(request[1], reply);
-      else if (op != "settle") disk.step(request);
+      if (failure) {
+      } else if (op == "run")
+        reply = run(supervisor, disk, request);
+      else if (op == "scan")
+        disk.scan(request[1], reply);
+      else if (op != "settle")
+        disk.step(request);
     } catch (const Failure& thrown) {
       failure = thrown;
     } catch (const TooDeep&) {

@@ -30,7 +30,8 @@ class MetadataGuard {
     filter_ = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, arch)),
                BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, kArchitecture, 0, static_cast<unsigned char>(calls + 1)),
                BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
-    for (unsigned char left = calls; left > 0; --left) filter_.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, kCalls[calls - left].number, left, 0));
+    for (unsigned char left = calls; left > 0; --left)
+      filter_.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, kCalls[calls - left].number, left, 0));
     filter_.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
     filter_.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF));
   }
@@ -54,7 +55,8 @@ class MetadataGuard {
     seccomp_notif call{};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return;
     const int error = objection_to(call);
-    seccomp_notif_resp response{call.id, 0, -error, error ? 0u : static_cast<unsigned>(SECCOMP_USER_NOTIF_FLAG_CONTINUE)};
+    seccomp_notif_resp response{call.id, 0, -error,
+                                error ? 0u : static_cast<unsigned>(SECCOMP_USER_NOTIF_FLAG_CONTINUE)};
     ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
   }
 
@@ -77,13 +79,28 @@ class MetadataGuard {
   static constexpr unsigned kFchmodat2 = 452, kSetxattrat = 463, kRemovexattrat = 466;
   static constexpr Call kCalls[] = {
 #ifdef SYS_chmod
-      {SYS_chmod, kNone, 0, kNone}, {SYS_chown, kNone, 0, kNone}, {SYS_lchown, kNone, 0, kNeverFollows},
-      {SYS_utime, kNone, 0, kNone}, {SYS_utimes, kNone, 0, kNone}, {SYS_futimesat, 0, 1, kNone},
+      {SYS_chmod, kNone, 0, kNone},
+      {SYS_chown, kNone, 0, kNone},
+      {SYS_lchown, kNone, 0, kNeverFollows},
+      {SYS_utime, kNone, 0, kNone},
+      {SYS_utimes, kNone, 0, kNone},
+      {SYS_futimesat, 0, 1, kNone},
 #endif
-      {SYS_fchmod, 0, kNone, kNone}, {SYS_fchmodat, 0, 1, kNone}, {kFchmodat2, 0, 1, 3},
-      {SYS_fchown, 0, kNone, kNone}, {SYS_fchownat, 0, 1, 4}, {SYS_utimensat, 0, 1, 3}, {SYS_truncate, kNone, 0, kNone},
-      {SYS_setxattr, kNone, 0, kNone}, {SYS_lsetxattr, kNone, 0, kNeverFollows}, {SYS_fsetxattr, 0, kNone, kNone}, {kSetxattrat, 0, 1, 2},
-      {SYS_removexattr, kNone, 0, kNone}, {SYS_lremovexattr, kNone, 0, kNeverFollows}, {SYS_fremovexattr, 0, kNone, kNone}, {kRemovexattrat, 0, 1, 2},
+      {SYS_fchmod, 0, kNone, kNone},
+      {SYS_fchmodat, 0, 1, kNone},
+      {kFchmodat2, 0, 1, 3},
+      {SYS_fchown, 0, kNone, kNone},
+      {SYS_fchownat, 0, 1, 4},
+      {SYS_utimensat, 0, 1, 3},
+      {SYS_truncate, kNone, 0, kNone},
+      {SYS_setxattr, kNone, 0, kNone},
+      {SYS_lsetxattr, kNone, 0, kNeverFollows},
+      {SYS_fsetxattr, 0, kNone, kNone},
+      {kSetxattrat, 0, 1, 2},
+      {SYS_removexattr, kNone, 0, kNone},
+      {SYS_lremovexattr, kNone, 0, kNeverFollows},
+      {SYS_fremovexattr, 0, kNone, kNone},
+      {kRemovexattrat, 0, 1, 2},
   };
 
   // A message that carries one descriptor.
@@ -105,7 +122,8 @@ class MetadataGuard {
   // What a call would change, opened as its caller would reach it.
   static Fd target_of(const seccomp_notif& waiting) {
     const auto* const arguments = waiting.data.args;
-    const Call& call = *std::find_if(std::begin(kCalls), std::end(kCalls), [&](const Call& one) { return int(one.number) == waiting.data.nr; });
+    const Call& call = *std::find_if(std::begin(kCalls), std::end(kCalls),
+                                     [&](const Call& one) { return int(one.number) == waiting.data.nr; });
     const std::string caller = "/proc/" + std::to_string(waiting.pid);
     char text[PATH_MAX + 1] = {};
     if (call.path != kNone && arguments[call.path] != 0) {
@@ -113,14 +131,16 @@ class MetadataGuard {
       must(pread(memory, text, PATH_MAX, arguments[call.path]), "read");
     }
     std::string path = text;
-    for (const auto& [own, meaning] : {std::pair{"/proc/self/", "/"}, {"/proc/thread-self/", "/"}, {"/dev/fd/", "/fd/"}})
+    for (const auto& [own, meaning] :
+         {std::pair{"/proc/self/", "/"}, {"/proc/thread-self/", "/"}, {"/dev/fd/", "/fd/"}})
       if (path.rfind(own, 0) == 0) path.replace(0, std::strlen(own), caller + meaning);
 
     const int descriptor = call.descriptor == kNone || path[0] == '/' ? AT_FDCWD : int(arguments[call.descriptor]);
     const std::string base = caller + (descriptor == AT_FDCWD ? "/cwd" : "/fd/" + std::to_string(descriptor));
     Fd start(must(open(base.c_str(), O_PATH | O_CLOEXEC), "open"));
     if (path.empty()) return start;
-    const bool follows = call.flags == kNone || (call.flags != kNeverFollows && !(arguments[call.flags] & AT_SYMLINK_NOFOLLOW));
+    const bool follows =
+        call.flags == kNone || (call.flags != kNeverFollows && !(arguments[call.flags] & AT_SYMLINK_NOFOLLOW));
     return Fd(must(openat(start, path.c_str(), O_PATH | O_CLOEXEC | (follows ? 0 : O_NOFOLLOW)), "open"));
   }
 
@@ -132,7 +152,8 @@ class MetadataGuard {
       must(fstat(target, &info), "stat");
       char text[PATH_MAX] = {};
       // Only a generated tree has paths too long to be told.
-      if (readlink(("/proc/self/fd/" + std::to_string(target)).c_str(), text, sizeof text - 1) < 0) return errno == ENAMETOOLONG ? 0 : errno;
+      if (readlink(("/proc/self/fd/" + std::to_string(target)).c_str(), text, sizeof text - 1) < 0)
+        return errno == ENAMETOOLONG ? 0 : errno;
       if (text[0] != '/' || info.st_nlink == 0) return 0;
       const std::string path = text + std::string("/");
       const auto holds = [&](const std::string& folder) { return folder == "/" || path.rfind(folder + "/", 0) == 0; };

@@ -34,7 +34,8 @@ inline void put(const std::string& path, const std::string& text) {
 inline void bind(const std::string& from, const std::string& to) {
   struct stat info;
   must(stat(from.c_str(), &info), "stat", from);
-  if (access(to.c_str(), F_OK) != 0) must(S_ISDIR(info.st_mode) ? mkdir(to.c_str(), 0755) : mknod(to.c_str(), S_IFREG, 0), "create", to);
+  if (access(to.c_str(), F_OK) != 0)
+    must(S_ISDIR(info.st_mode) ? mkdir(to.c_str(), 0755) : mknod(to.c_str(), S_IFREG, 0), "create", to);
   must(mount(from.c_str(), to.c_str(), nullptr, MS_BIND | MS_REC, nullptr), "bind", to);
 }
 
@@ -48,7 +49,10 @@ inline void make_dev() {
   must(mkdir("/dev", 0755), "mkdir", "/dev");
   for (const std::string name : {"null", "zero", "full", "random", "urandom", "shm"})
     if (access((kMirror + "/dev/" + name).c_str(), F_OK) == 0) bind(kMirror + "/dev/" + name, "/dev/" + name);
-  for (const auto& [name, target] : {std::pair{"/dev/fd", "/proc/self/fd"}, {"/dev/stdin", "fd/0"}, {"/dev/stdout", "fd/1"}, {"/dev/stderr", "fd/2"}})
+  for (const auto& [name, target] : {std::pair{"/dev/fd", "/proc/self/fd"},
+                                     {"/dev/stdin", "fd/0"},
+                                     {"/dev/stdout", "fd/1"},
+                                     {"/dev/stderr", "fd/2"}})
     must(symlink(target, name), "symlink", name);
 }
 
@@ -62,12 +66,15 @@ inline void make_root(bool own_processes) {
     const std::string to = "/" + top.name, from = kMirror + to;
     if (to == "/dev" || to == kCase || to == kOut || to == kMirror) continue;
     char target[PATH_MAX] = {};
-    if (readlink(from.c_str(), target, sizeof target - 1) > 0) must(symlink(target, to.c_str()), "symlink", to);
-    else bind(from, to);
+    if (readlink(from.c_str(), target, sizeof target - 1) > 0)
+      must(symlink(target, to.c_str()), "symlink", to);
+    else
+      bind(from, to);
   }
   make_dev();
   if (own_processes) must(mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr), "mount", "/proc");
-  for (const std::string& folder : {kCase, kOut}) must(mkdir(folder.c_str(), 0755), "mkdir", folder);
+  for (const std::string& folder : {kCase, kOut})
+    must(mkdir(folder.c_str(), 0755), "mkdir", folder);
   set_attributes(kMirror, kRecursive, kNoDevices, 0);
   set_attributes("/", kRecursive, kReadOnly, 0);
 }
@@ -84,7 +91,8 @@ inline void become_first_process() {
 
 // An empty `folder` asks for a private tmpfs, which goes when the runner does, however it ends.
 // The runner keeps its powers inside the namespace. A tool loses them at exec, because its uid is not 0.
-inline void enter(bool own_processes, const std::string& folder, const std::string& out_folder, const std::vector<std::string>& writable) {
+inline void enter(bool own_processes, const std::string& folder, const std::string& out_folder,
+                  const std::vector<std::string>& writable) {
   const unsigned nobody = 65534, uid = geteuid(), gid = getegid();
   must(unshare(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWIPC | (own_processes ? CLONE_NEWPID : 0)), "unshare");
   put("/proc/self/setgroups", "deny");
@@ -92,11 +100,14 @@ inline void enter(bool own_processes, const std::string& folder, const std::stri
   put("/proc/self/gid_map", std::to_string(gid ? gid : nobody) + " " + std::to_string(gid) + " 1");
   if (own_processes) become_first_process();
   make_root(own_processes);
-  if (folder.empty()) must(mount("difftest", kCase.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, "mode=755,size=4g"), "mount a tmpfs");
-  else bind_writable(kMirror + folder, kCase);
+  if (folder.empty())
+    must(mount("difftest", kCase.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, "mode=755,size=4g"), "mount a tmpfs");
+  else
+    bind_writable(kMirror + folder, kCase);
   if (!out_folder.empty()) bind_writable(kMirror + out_folder, kOut);
   for (const std::string& path : writable)
-    for (const std::string& view : {path, kMirror + path}) bind_writable(view, view);
+    for (const std::string& view : {path, kMirror + path})
+      bind_writable(view, view);
 }
 
 }  // namespace namespaces

@@ -23,7 +23,8 @@ namespace spawn_detail {
 
 inline std::vector<char*> pointers(const std::vector<std::string>& strings) {
   std::vector<char*> result;
-  for (const std::string& text : strings) result.push_back(const_cast<char*>(text.c_str()));
+  for (const std::string& text : strings)
+    result.push_back(const_cast<char*>(text.c_str()));
   return result;
 }
 
@@ -49,7 +50,8 @@ inline std::vector<char*> merged_environment(const std::vector<std::string>& add
 [[noreturn]] inline void become(const Command& command, char** argv, char** environment, const int (&streams)[3],
                                 const landlock::Confinement* confinement, bool root) {
   setpgid(0, 0);
-  for (int fd = 0; fd < 3; ++fd) dup2(streams[fd], fd);
+  for (int fd = 0; fd < 3; ++fd)
+    dup2(streams[fd], fd);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -81,7 +83,8 @@ inline std::vector<char*> merged_environment(const std::vector<std::string>& add
 
 inline pid_t spawn(const Command& command, const int (&streams)[3], const landlock::Confinement* confinement) {
   static const bool root = geteuid() == 0;
-  std::vector<char*> argv = spawn_detail::pointers(command.argv), environment = spawn_detail::merged_environment(command.environment);
+  std::vector<char*> argv = spawn_detail::pointers(command.argv),
+                     environment = spawn_detail::merged_environment(command.environment);
   argv.push_back(nullptr);
   const pid_t child = vfork();
   if (child == 0) spawn_detail::become(command, argv.data(), environment.data(), streams, confinement, root);

@@ -50,8 +50,10 @@ class Supervisor {
     const Fd calls = landlock_ ? landlock_->guard.take_listener() : Fd();
     if (!watch(child, out.read_end, err.read_end, calls, limits, outcome)) kill_descendants(own_processes_);
     outcome.microseconds = std::chrono::duration_cast<std::chrono::microseconds>(Clock::now() - start).count();
-    while (read_some(out.read_end, outcome.out)) {}
-    while (read_some(err.read_end, outcome.err)) {}
+    while (read_some(out.read_end, outcome.out)) {
+    }
+    while (read_some(err.read_end, outcome.err)) {
+    }
     int unread = 0;
     outcome.read_stdin = input.empty() && ioctl(in, FIONREAD, &unread) == 0 && unread == 0;
     outcome.changed = disk_.take_changes();
@@ -111,11 +113,14 @@ class Supervisor {
     auto deadline = Clock::now() + std::chrono::milliseconds(limits.milliseconds);
     auto tick = Clock::now() + std::chrono::milliseconds(kTickMs);
     for (;;) {
-      pollfd events[] = {{out, POLLIN, 0}, {err, POLLIN, 0}, {exits_, POLLIN, 0}, {STDIN_FILENO, POLLRDHUP, 0}, {calls, POLLIN, 0}};
+      pollfd events[] = {
+          {out, POLLIN, 0}, {err, POLLIN, 0}, {exits_, POLLIN, 0}, {STDIN_FILENO, POLLRDHUP, 0}, {calls, POLLIN, 0}};
       poll(events, std::size(events), kTickMs);
       if (events[3].revents) throw HungUp{};
-      if (events[4].revents & POLLIN) landlock_->guard.answer(calls);
-      else if (events[4].revents) calls = -1;
+      if (events[4].revents & POLLIN)
+        landlock_->guard.answer(calls);
+      else if (events[4].revents)
+        calls = -1;
       if (events[0].revents) read_some(out, outcome.out);
       if (events[1].revents) read_some(err, outcome.err);
       if (static_cast<long long>(outcome.out.size() + outcome.err.size()) > limits.output_bytes) return stop("flood");
@@ -126,7 +131,8 @@ class Supervisor {
       if (now > deadline) return outcome.end.empty() ? stop("timeout") : !(outcome.lingered = true);
       if (now < tick) continue;
       long long resident = 0;
-      for (const Descendant& process : descendants()) resident += process.resident_bytes;
+      for (const Descendant& process : descendants())
+        resident += process.resident_bytes;
       if (resident > limits.memory_bytes) return stop("memory");
       if (disk_.measure(true) > limits.disk_bytes) return stop("quota");
       // On a large case, looking takes long: spend at most a tenth of the time on it.

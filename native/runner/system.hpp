@@ -36,7 +36,8 @@ class Fd {
 };
 
 inline void write_all(int fd, const char* bytes, size_t size, const std::string& path) {
-  for (size_t done = 0; done < size;) done += must(write(fd, bytes + done, size - done), "write", path);
+  for (size_t done = 0; done < size;)
+    done += must(write(fd, bytes + done, size - done), "write", path);
 }
 
 // Appends what one read gives. False at the end, on an error, or when a non-blocking pipe is empty.

@@ -32,7 +32,8 @@ inline std::vector<Listed> list(int directory) {
   for (long size; (size = syscall(SYS_getdents64, directory, block, sizeof block)) > 0;) {
     for (long at = 0; at < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(block + at);
-      if (std::strcmp(entry->d_name, ".") && std::strcmp(entry->d_name, "..")) entries.push_back({entry->d_name, entry->d_type});
+      if (std::strcmp(entry->d_name, ".") && std::strcmp(entry->d_name, ".."))
+        entries.push_back({entry->d_name, entry->d_type});
       at += entry->d_reclen;
     }
   }
@@ -44,7 +45,8 @@ class Unlocked {
  public:
   Unlocked(int parent, const std::string& name, mode_t mode) : parent_(parent), name_(name), mode_(mode) {
     const mode_t needed = S_ISDIR(mode) ? 0500 : 0400;
-    lent_ = (mode & needed) != needed && faccessat(parent, name.c_str(), S_ISDIR(mode) ? R_OK | X_OK : R_OK, AT_EACCESS) != 0 &&
+    lent_ = (mode & needed) != needed &&
+            faccessat(parent, name.c_str(), S_ISDIR(mode) ? R_OK | X_OK : R_OK, AT_EACCESS) != 0 &&
             fchmodat(parent, name.c_str(), (mode & 07777) | needed, 0) == 0;
   }
   Unlocked(const Unlocked&) = delete;
@@ -102,7 +104,8 @@ inline void remove_entry(int parent, const std::string& name, bool likely_direct
     return;
   }
   fchmod(directory, 0700);
-  for (empty_directory(directory, top < 0 ? directory : top, depth + 1); unlinkat(parent, name.c_str(), AT_REMOVEDIR) != 0;) {
+  for (empty_directory(directory, top < 0 ? directory : top, depth + 1);
+       unlinkat(parent, name.c_str(), AT_REMOVEDIR) != 0;) {
     if (errno != ENOTEMPTY || top >= 0) throw Failure{"remove", name, errno};
     lseek(directory, 0, SEEK_SET);
     empty_directory(directory, directory, depth + 1);
@@ -110,5 +113,6 @@ inline void remove_entry(int parent, const std::string& name, bool likely_direct
 }
 
 inline void empty_directory(int directory, int top, int depth) {
-  for (const Listed& child : list(directory)) remove_entry(directory, child.name, child.type == DT_DIR, top, depth);
+  for (const Listed& child : list(directory))
+    remove_entry(directory, child.name, child.type == DT_DIR, top, depth);
 }

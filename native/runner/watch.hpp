@@ -1,4 +1,5 @@
-// Notices when a tool touches what the runner wrote. Asking the kernel costs far less than looking before and after each run.
+// Notices when a tool touches what the runner wrote. Asking the kernel costs far less than looking before and after
+// each run.
 #pragma once
 
 #include <sys/inotify.h>
@@ -21,7 +22,8 @@ class Watch {
 
   int add(int parent, const char* name) {
     constexpr uint32_t kChanges = IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE;
-    const int watch = fchdir(parent) == 0 ? inotify_add_watch(events_, name, kChanges | IN_DONT_FOLLOW | IN_ONLYDIR) : -1;
+    const int watch =
+        fchdir(parent) == 0 ? inotify_add_watch(events_, name, kChanges | IN_DONT_FOLLOW | IN_ONLYDIR) : -1;
     // Out of watches, it has to assume from here on that every run changes something.
     blind_ |= watch < 0;
     return watch;

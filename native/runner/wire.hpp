@@ -13,7 +13,8 @@ inline long long number(const std::string& field) { return std::strtoll(field.c_
 
 inline void send(const Message& message) {
   std::string bytes = std::to_string(message.size()) + ':';
-  for (const std::string& field : message) bytes.append(std::to_string(field.size())).append(1, ':').append(field);
+  for (const std::string& field : message)
+    bytes.append(std::to_string(field.size())).append(1, ':').append(field);
   write_all(STDOUT_FILENO, bytes.data(), bytes.size(), "the reply");
 }
 
