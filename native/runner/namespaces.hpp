@@ -4,38 +4,48 @@
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
-#include <climits>
 #include <csignal>
-#include <cstdint>
 
-#include "walk.hpp"
+#include "list.hpp"
 
 namespace namespaces {
 
-const std::string kCase = "/difftest-case", kOut = "/difftest-out";
+const std::string kCase = "/difftest-case";
+const std::string kOut = "/difftest-out";
 // The whole machine once more, so that a working directory has a second path at which relative names mean the same.
 const std::string kMirror = "/difftest-mirror";
+// In place of a folder, this asks for a private tmpfs, which goes when the runner does, however it ends.
+constexpr std::string_view kMemory = "memory";
 
-constexpr uint64_t kReadOnly = 1, kNoDevices = 4;
+// From the kernel's ABI, which older system headers lack.
+constexpr uint64_t kReadOnly = 1;
+constexpr uint64_t kNoDevices = 4;
 constexpr unsigned kRecursive = 0x8000;
-constexpr long kMountSetattr = 442;  // The same on every architecture; older C libraries lack the name.
+constexpr long kMountSetattr = 442;
 
 inline void set_attributes(const std::string& path, unsigned flags, uint64_t set, uint64_t clear) {
   const uint64_t attributes[4] = {set, clear, 0, 0};
   must(syscall(kMountSetattr, AT_FDCWD, path.c_str(), flags, attributes, sizeof attributes), "mount_setattr", path);
 }
 
-inline void put(const std::string& path, const std::string& text) {
-  write_all(Fd(must(open(path.c_str(), O_WRONLY | O_CLOEXEC), "open", path)), text.data(), text.size(), path);
+inline void put(const char* path, std::string_view text) {
+  const Fd file(must(open(path, O_WRONLY | O_CLOEXEC), "open", path));
+  write_all(file, text, path);
 }
+
+inline void make_directory(const std::string& path) { must(mkdir(path.c_str(), 0755), "mkdir", path); }
+
+inline void make_link(const char* path, const char* target) { must(symlink(target, path), "symlink", path); }
 
 inline void bind(const std::string& from, const std::string& to) {
   struct stat info;
   must(stat(from.c_str(), &info), "stat", from);
-  if (access(to.c_str(), F_OK) != 0)
+  if (access(to.c_str(), F_OK) != 0) {
     must(S_ISDIR(info.st_mode) ? mkdir(to.c_str(), 0755) : mknod(to.c_str(), S_IFREG, 0), "create", to);
+  }
   must(mount(from.c_str(), to.c_str(), nullptr, MS_BIND | MS_REC, nullptr), "bind", to);
 }
 
@@ -46,35 +56,40 @@ inline void bind_writable(const std::string& from, const std::string& to) {
 
 // A read-only mount does not stop writes to a device, so the tool gets the harmless ones alone.
 inline void make_dev() {
-  must(mkdir("/dev", 0755), "mkdir", "/dev");
-  for (const std::string name : {"null", "zero", "full", "random", "urandom", "shm"})
-    if (access((kMirror + "/dev/" + name).c_str(), F_OK) == 0) bind(kMirror + "/dev/" + name, "/dev/" + name);
-  for (const auto& [name, target] : {std::pair{"/dev/fd", "/proc/self/fd"},
-                                     {"/dev/stdin", "fd/0"},
-                                     {"/dev/stdout", "fd/1"},
-                                     {"/dev/stderr", "fd/2"}})
-    must(symlink(target, name), "symlink", name);
+  make_directory("/dev");
+  for (const char* path : {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/shm"}) {
+    const std::string real = kMirror + path;
+    if (access(real.c_str(), F_OK) == 0) bind(real, path);
+  }
+  make_link("/dev/fd", "/proc/self/fd");
+  make_link("/dev/stdin", "fd/0");
+  make_link("/dev/stdout", "fd/1");
+  make_link("/dev/stderr", "fd/2");
 }
 
 inline void make_root(bool own_processes) {
   must(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), "make private", "/");
+  // The new root is built over /sys, a directory that every machine has.
   must(mount("difftest", "/sys", "tmpfs", MS_NOSUID, "mode=755"), "mount a tmpfs");
-  must(mkdir(("/sys" + kMirror).c_str(), 0755), "mkdir", kMirror);
-  must(syscall(SYS_pivot_root, "/sys", ("/sys" + kMirror).c_str()), "pivot_root");
+  const std::string old_root = "/sys" + kMirror;
+  make_directory(old_root);
+  must(syscall(SYS_pivot_root, "/sys", old_root.c_str()), "pivot_root");
   must(chdir("/"), "chdir", "/");
-  for (const Listed& top : list(Fd(must(open(kMirror.c_str(), kOpenDirectory), "open", "/")))) {
-    const std::string to = "/" + top.name, from = kMirror + to;
-    if (to == "/dev" || to == kCase || to == kOut || to == kMirror) continue;
-    char target[PATH_MAX] = {};
-    if (readlink(from.c_str(), target, sizeof target - 1) > 0)
-      must(symlink(target, to.c_str()), "symlink", to);
-    else
-      bind(from, to);
+  const Fd mirror(must(open(kMirror.c_str(), kOpenDirectory), "open", "/"));
+  for (const Listed& top : list(mirror)) {
+    const std::string path = "/" + top.name;
+    if (path == "/dev" || path == kCase || path == kOut || path == kMirror) continue;
+    const std::string target = read_link(mirror, top.name);
+    if (target.empty()) {
+      bind(kMirror + path, path);
+    } else {
+      make_link(path.c_str(), target.c_str());
+    }
   }
   make_dev();
   if (own_processes) must(mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr), "mount", "/proc");
-  for (const std::string& folder : {kCase, kOut})
-    must(mkdir(folder.c_str(), 0755), "mkdir", folder);
+  make_directory(kCase);
+  make_directory(kOut);
   set_attributes(kMirror, kRecursive, kNoDevices, 0);
   set_attributes("/", kRecursive, kReadOnly, 0);
 }
@@ -89,25 +104,39 @@ inline void become_first_process() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-// An empty `folder` asks for a private tmpfs, which goes when the runner does, however it ends.
+// Inside the namespace a user or group keeps its id, but root becomes nobody.
+inline void map_id(const char* map, unsigned id) {
+  constexpr unsigned kNobody = 65534;
+  char line[64];
+  std::snprintf(line, sizeof line, "%u %u 1", id == 0 ? kNobody : id, id);
+  put(map, line);
+}
+
 // The runner keeps its powers inside the namespace. A tool loses them at exec, because its uid is not 0.
-inline void enter(bool own_processes, const std::string& folder, const std::string& out_folder,
-                  const std::vector<std::string>& writable) {
-  const unsigned nobody = 65534, uid = geteuid(), gid = getegid();
+inline void enter(bool own_processes) {
+  const unsigned uid = geteuid();
+  const unsigned gid = getegid();
   must(unshare(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWIPC | (own_processes ? CLONE_NEWPID : 0)), "unshare");
   put("/proc/self/setgroups", "deny");
-  put("/proc/self/uid_map", std::to_string(uid ? uid : nobody) + " " + std::to_string(uid) + " 1");
-  put("/proc/self/gid_map", std::to_string(gid ? gid : nobody) + " " + std::to_string(gid) + " 1");
+  map_id("/proc/self/uid_map", uid);
+  map_id("/proc/self/gid_map", gid);
   if (own_processes) become_first_process();
   make_root(own_processes);
-  if (folder.empty())
-    must(mount("difftest", kCase.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, "mode=755,size=4g"), "mount a tmpfs");
-  else
-    bind_writable(kMirror + folder, kCase);
-  if (!out_folder.empty()) bind_writable(kMirror + out_folder, kOut);
-  for (const std::string& path : writable)
-    for (const std::string& view : {path, kMirror + path})
-      bind_writable(view, view);
+}
+
+// `folder` is one of the machine's, or kMemory.
+inline void mount_folder(const std::string& folder, const std::string& place, long long capacity) {
+  if (folder != kMemory) return bind_writable(kMirror + folder, place);
+  const std::string options = "mode=755,size=" + decimal(capacity);
+  must(mount("difftest", place.c_str(), "tmpfs", MS_NOSUID | MS_NODEV, options.c_str()), "mount a tmpfs");
+}
+
+inline void allow_writing(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    const std::string mirrored = kMirror + path;
+    bind_writable(path, path);
+    bind_writable(mirrored, mirrored);
+  }
 }
 
 }  // namespace namespaces

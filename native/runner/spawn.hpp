@@ -16,7 +16,7 @@
 struct Command {
   std::vector<std::string> argv, environment;  // The latter is added to the runner's own.
   std::string cwd;
-  long long largest_file = 0;  // With a limit, a write past it fails as on a full disk.
+  std::string input;
 };
 
 namespace spawn_detail {
@@ -61,11 +61,6 @@ inline std::vector<char*> merged_environment(const std::vector<std::string>& add
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = std::min<rlim_t>(1024, files.rlim_max);
   setrlimit(RLIMIT_NOFILE, &files);
-  if (command.largest_file > 0) {
-    const rlimit size{rlim_t(command.largest_file), rlim_t(command.largest_file)};
-    setrlimit(RLIMIT_FSIZE, &size);
-    signal(SIGXFSZ, SIG_IGN);
-  }
   if (chdir(command.cwd.c_str()) != 0) give_up(command.cwd.c_str());
   if (root) {
     __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};

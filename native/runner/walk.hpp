@@ -1,118 +1,135 @@
-// Walking and removing whatever a tool left. Nothing here follows a symlink, and no mode stops it.
+// Walking whatever a tool left. Nothing here follows a symlink.
 #pragma once
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
-#include <cstdio>
-#include <cstring>
-#include <string>
-#include <vector>
-
-#include "system.hpp"
-
-constexpr int kOpenDirectory = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+#include "list.hpp"
 
 // A walk holds one descriptor for each level. Only a runaway tool builds deeper than this.
-constexpr int kDeepestWalk = 3000;
+constexpr size_t kDeepestWalk = 3000;
 struct TooDeep {};
-constexpr int kDeepestRemoval = 200;
 
-struct Listed {
-  std::string name;
-  unsigned char type;
-};
-
-// In the order in which the filesystem lists them.
-inline std::vector<Listed> list(int directory) {
-  alignas(dirent64) static char block[1 << 15];
-  std::vector<Listed> entries;
-  for (long size; (size = syscall(SYS_getdents64, directory, block, sizeof block)) > 0;) {
-    for (long at = 0; at < size;) {
-      const auto* entry = reinterpret_cast<const dirent64*>(block + at);
-      if (std::strcmp(entry->d_name, ".") && std::strcmp(entry->d_name, ".."))
-        entries.push_back({entry->d_name, entry->d_type});
-      at += entry->d_reclen;
-    }
-  }
-  return entries;
-}
-
-// Lends the owner the right to read an entry, for as long as it lives.
-class Unlocked {
+// Goes through an entry and all below it, each directory before what it holds:
+//
+//   for (Walk walk(parent, "tree", Walk::kUnlock); walk.next();) use(walk.path(), walk.info());
+//
+// An entry that vanishes meanwhile is passed over, since a tool may still be at work.
+class Walk {
  public:
-  Unlocked(int parent, const std::string& name, mode_t mode) : parent_(parent), name_(name), mode_(mode) {
-    const mode_t needed = S_ISDIR(mode) ? 0500 : 0400;
-    lent_ = (mode & needed) != needed &&
-            faccessat(parent, name.c_str(), S_ISDIR(mode) ? R_OK | X_OK : R_OK, AT_EACCESS) != 0 &&
-            fchmodat(parent, name.c_str(), (mode & 07777) | needed, 0) == 0;
+  // Where a mode bars the way, it is changed for as long as the walk is there. A running tool could see that.
+  static constexpr int kUnlock = 1;
+  // Regular files are opened, as directories always are.
+  static constexpr int kOpenFiles = 2;
+
+  Walk(int parent, const std::string& name, int options) : top_parent_(parent), options_(options) {
+    levels_.emplace_back();
+    levels_.back().children.push_back({name, DT_UNKNOWN});
   }
-  Unlocked(const Unlocked&) = delete;
-  ~Unlocked() {
-    if (lent_) fchmodat(parent_, name_.c_str(), mode_ & 07777, 0);
+
+  // Moves to the next entry. False at the end.
+  bool next() {
+    if (current_.fd >= 0 && S_ISDIR(info_.st_mode)) descend();
+    current_ = Opened();
+    while (!levels_.empty()) {
+      Level& level = levels_.back();
+      if (level.visited == level.children.size()) {
+        levels_.pop_back();
+      } else if (visit(level.children[level.visited++])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // 0 for the entry at which the walk began.
+  size_t depth() const { return levels_.size() - 1; }
+  int parent() const { return depth() == 0 ? top_parent_ : levels_.back().directory.fd; }
+  const std::string& name() const { return levels_.back().current_name(); }
+  const struct stat& info() const { return info_; }
+  // Negative unless the entry was opened.
+  int fd() const { return current_.fd; }
+
+  // Relative to the entry at which the walk began.
+  std::string path() const {
+    std::string path;
+    for (size_t level = 1; level < levels_.size(); ++level) {
+      if (level > 1) path += '/';
+      path += levels_[level].current_name();
+    }
+    return path;
   }
 
  private:
-  int parent_;
-  const std::string& name_;
-  mode_t mode_;
-  bool lent_;
+  // An open entry. If it was unlocked, it gets its mode back when it is closed.
+  struct Opened {
+    Opened() = default;
+    Opened(Opened&& other) noexcept { *this = std::move(other); }
+    Opened& operator=(Opened&& other) noexcept {
+      std::swap(fd, other.fd);
+      std::swap(locked_mode, other.locked_mode);
+      return *this;
+    }
+    ~Opened() {
+      if (locked_mode >= 0) fchmod(fd, locked_mode);
+    }
+    Fd fd;
+    int locked_mode = -1;
+  };
+
+  struct Level {
+    const std::string& current_name() const { return children[visited - 1].name; }
+    Opened directory;
+    std::vector<Listed> children;
+    size_t visited = 0;
+  };
+
+  void descend() {
+    if (depth() > kDeepestWalk) throw TooDeep{};
+    levels_.emplace_back();
+    levels_.back().children = list(current_.fd);
+    levels_.back().directory = std::move(current_);
+  }
+
+  bool is_to_be_opened(unsigned char type) const {
+    return type == DT_DIR || (type == DT_REG && (options_ & kOpenFiles));
+  }
+
+  // False if the entry is gone.
+  bool visit(const Listed& entry) {
+    // Trusting the listed type saves looking the name up twice.
+    if (is_to_be_opened(entry.type) && open_current(entry.type)) return true;
+    if (fstatat(parent(), entry.name.c_str(), &info_, AT_SYMLINK_NOFOLLOW) != 0) return false;
+    const unsigned char type = IFTODT(info_.st_mode);
+    if (is_to_be_opened(type) && !open_current(type) && (options_ & kUnlock)) unlock_current(type);
+    return true;
+  }
+
+  bool open_current(unsigned char type) {
+    Fd fd = open_quietly(parent(), name(), type == DT_DIR ? O_DIRECTORY : 0);
+    if (fd < 0 && errno == EMFILE) throw TooDeep{};
+    if (fd < 0) return false;
+    // Asking for "." also proves that the directory can be searched.
+    const int result = type == DT_DIR ? fstatat(fd, ".", &info_, 0) : fstat(fd, &info_);
+    if (result == 0) current_.fd = std::move(fd);
+    return result == 0;
+  }
+
+  void unlock_current(unsigned char type) {
+    const struct stat locked = info_;
+    const mode_t mode = locked.st_mode & 07777;
+    const mode_t needed = type == DT_DIR ? 0500 : 0400;
+    if ((mode & needed) == needed || fchmodat(parent(), name().c_str(), mode | needed, 0) != 0) return;
+    if (open_current(type)) {
+      current_.locked_mode = mode;
+    } else {
+      fchmodat(parent(), name().c_str(), mode, 0);
+    }
+    info_ = locked;
+  }
+
+  int top_parent_;
+  int options_;
+  std::vector<Level> levels_;
+  Opened current_;
+  struct stat info_ {};
 };
-
-// Calls visit(parent, name, path, info) for an entry and, if that says true, for all below it.
-// `path` is relative to that entry.
-// An entry that vanishes meanwhile is passed over, since a tool may still be at work.
-template <typename Visit>
-void walk(int parent, const std::string& name, std::string& path, Visit&& visit, int depth = 0) {
-  struct stat info;
-  if (fstatat(parent, name.c_str(), &info, AT_SYMLINK_NOFOLLOW) != 0) return;
-  if (!visit(parent, name, path, info) || !S_ISDIR(info.st_mode)) return;
-  if (depth > kDeepestWalk) throw TooDeep{};
-  const Unlocked unlocked(parent, name, info.st_mode);
-  const Fd directory(openat(parent, name.c_str(), kOpenDirectory));
-  if (directory < 0 && errno == EMFILE) throw TooDeep{};
-  const size_t length = path.size();
-  for (const Listed& child : list(directory)) {
-    path.append(length ? "/" : "").append(child.name);
-    walk(directory, child.name, path, visit, depth + 1);
-    path.resize(length);
-  }
-}
-
-template <typename Visit>
-void walk(int parent, const std::string& name, Visit&& visit) {
-  std::string path;
-  walk(parent, name, path, visit);
-}
-
-inline void empty_directory(int directory, int top, int depth);
-
-// Removes an entry and all below it. What lies too deep is moved up into `top`, whose emptying then goes on.
-inline void remove_entry(int parent, const std::string& name, bool likely_directory, int top = -1, int depth = 0) {
-  Fd directory(likely_directory ? openat(parent, name.c_str(), kOpenDirectory) : -1);
-  if (directory < 0 || depth > kDeepestRemoval) {
-    if (unlinkat(parent, name.c_str(), 0) == 0 || errno == ENOENT) return;
-    if (errno != EISDIR) throw Failure{"remove", name, errno};
-    must(fchmodat(parent, name.c_str(), 0700, 0), "chmod", name);
-    directory = Fd(must(openat(parent, name.c_str(), kOpenDirectory), "open", name));
-  }
-  if (depth > kDeepestRemoval) {
-    static unsigned long moved = 0;
-    must(renameat(parent, name.c_str(), top, (".moved-up-" + std::to_string(moved++)).c_str()), "rename", name);
-    return;
-  }
-  fchmod(directory, 0700);
-  for (empty_directory(directory, top < 0 ? directory : top, depth + 1);
-       unlinkat(parent, name.c_str(), AT_REMOVEDIR) != 0;) {
-    if (errno != ENOTEMPTY || top >= 0) throw Failure{"remove", name, errno};
-    lseek(directory, 0, SEEK_SET);
-    empty_directory(directory, directory, depth + 1);
-  }
-}
-
-inline void empty_directory(int directory, int top, int depth) {
-  for (const Listed& child : list(directory))
-    remove_entry(directory, child.name, child.type == DT_DIR, top, depth);
-}

@@ -1,13 +1,18 @@
 import { realpathSync, rmSync } from 'node:fs';
-import { type Bytes, toText, utf8 } from '../tree/bytes.js';
+import { type Bytes, toText } from '../tree/bytes.js';
 import type { Step } from '../tree/steps.js';
 import type { Entry } from '../tree/tree.js';
 import { CONFINEMENTS, type Confinement } from './confinement.js';
 import { HarnessError, reasonOf, UsageError } from './errors.js';
-import { DEFAULT_LIMITS, type Limits, type Outcome, succeeded } from './outcome.js';
+import { type Outcome, succeeded } from './outcome.js';
+import { type Run, runIn } from './run-request.js';
 import { type Runner, startRunner } from './runner.js';
 import { parseScan } from './scan.js';
-import { createWorkspace, defaultParent, staleWorkspaces } from './workspace.js';
+import { stepRequest } from './step-request.js';
+import { counted } from './wire.js';
+import { createWorkspace, defaultParent, parentOnAnotherDevice, staleWorkspaces, usualParents } from './workspace.js';
+
+export type { Run } from './run-request.js';
 
 export interface BoxOptions {
   /** By default, the strongest that this machine offers. */
@@ -16,18 +21,13 @@ export interface BoxOptions {
   readonly workdir?: string;
   /** Where the folder for `out` is made, if on another filesystem. */
   readonly outWorkdir?: string;
+  /** Puts the folder for `out` on another filesystem, if there is one. `outWorkdir` comes first. */
+  readonly secondDevice?: boolean;
+  /** Without namespaces, uses /dev/shm even if it has as little as 16 MiB free. */
+  readonly smallMemory?: boolean;
+  /** The size of each private tmpfs under namespaces. Holes take none of it. By default, 4 GiB. */
+  readonly capacityBytes?: number;
   readonly allowWrite?: readonly string[];
-}
-
-export interface Run extends Partial<Limits> {
-  readonly argv: readonly string[];
-  /** By default, the box's folder. */
-  readonly cwd?: string;
-  /** Added to difftest's own environment. */
-  readonly env?: Readonly<Record<string, string>>;
-  readonly stdin?: Bytes;
-  /** A write that would make a file larger than this fails, as on a full disk. */
-  readonly largestFile?: number;
 }
 
 /**
@@ -41,63 +41,29 @@ export interface Box {
   readonly outFolder: string;
   /** A failure is reported by the next call that returns a promise. */
   apply(steps: readonly Step[]): void;
-  /** Empties the folders, all but `shelf`, which is no part of any case. */
-  clear(): void;
+  /**
+   * Empties the folders. `open` names the entries at the top of either that tools may write to until the
+   * next `clear`: by default `out` and `pack`. They may always write to `tmp`.
+   */
+  clear(open?: readonly Bytes[]): void;
   settle(): Promise<void>;
   /** The entry at `path`, with an empty path, then all below it in listing order. Nothing if it does not exist. */
   scan(path: Bytes): Promise<Entry[]>;
+  /**
+   * The files and symlinks below `path`, relative to it, whose atime is in the same second as their mtime.
+   * If the two were set equal before a run, these are the ones that it never read.
+   */
+  unread(path: Bytes): Promise<Bytes[]>;
   run(run: Run): Promise<Outcome>;
   /** Kills what is running and removes the folders. */
   close(): Promise<void>;
 }
 
-function fieldsOf(step: Step): (Bytes | number)[] {
-  const { op, path } = step;
-  if (op === 'write') return [op, path, step.data, step.sparse ? 'sparse' : ''];
-  if (op === 'symlink') return [op, path, step.target];
-  if (op === 'link' || op === 'rename') return [op, path, step.from];
-  if (op === 'chmod') return [op, path, step.mode];
-  if (op === 'xattr') return [op, path, step.value];
-  if (op === 'touch' || op === 'touch-all') return [op, path, step.mtime, step.atime];
-  return [op, path];
-}
+const DEFAULT_CAPACITY = 4 * 2 ** 30;
+const DEFAULT_OPEN = ['out', 'pack'];
 
-const encodeText = (text: string): Bytes => (/[^\0-\x7f]/.test(text) ? utf8(text) : text);
-
-async function runIn(runner: Runner, folder: string, run: Run): Promise<Outcome> {
-  const { timeoutMs, outputBytes, diskBytes, memoryBytes } = { ...DEFAULT_LIMITS, ...run };
-  const env = Object.entries({ TMPDIR: `${folder}/tmp`, PWD: run.cwd ?? folder, ...run.env }).map(
-    ([name, value]) => `${name}=${value}`,
-  );
-  const [end, code, flags = '', microseconds, free, stdout = '', stderr = ''] = await runner.ask([
-    'run',
-    Math.ceil(timeoutMs),
-    outputBytes,
-    diskBytes,
-    memoryBytes,
-    run.largestFile ?? 0,
-    encodeText(run.cwd ?? folder),
-    run.stdin ?? '',
-    env.length,
-    ...[...env, ...run.argv].map(encodeText),
-  ]);
-  // A tool may have removed what it could not finish, so the disk need not be full any more.
-  const full = Number(free) < 4096 || (Number(free) < diskBytes && /No space left on device|ENOSPC/.test(stderr));
-  if (full && end !== 'quota')
-    throw new HarnessError(
-      'the disk that holds the workspace is full. Free some space, or choose another with --workdir.',
-    );
-  return {
-    end: end as Outcome['end'],
-    code: Number(code),
-    stdout,
-    stderr,
-    ms: Number(microseconds) / 1000,
-    readStdin: flags.includes('i'),
-    lingered: flags.includes('l'),
-    changed: flags.includes('c'),
-  };
-}
+/** In place of a workspace, this asks the runner for a private tmpfs. */
+const PRIVATE_MEMORY = 'memory';
 
 function boxOver(runner: Runner, confinement: Confinement, workspaces: readonly string[]): Box {
   const [folder = '', outFolder = ''] = runner.greeting.map(toText);
@@ -106,18 +72,19 @@ function boxOver(runner: Runner, confinement: Confinement, workspaces: readonly 
     folder,
     outFolder,
     apply(steps) {
-      for (const step of steps) runner.tell(fieldsOf(step));
+      for (const step of steps) runner.tell(stepRequest(step));
     },
-    clear: () => runner.tell(['clear', '']),
+    clear: (open = DEFAULT_OPEN) => runner.tell(['clear', ...counted(open)]),
     settle: async () => void (await runner.ask(['settle'])),
     scan: async (path) => parseScan(await runner.ask(['scan', path])),
+    unread: async (path) => [...(await runner.ask(['unread', path])).fields],
     run: (run) => runIn(runner, folder, run),
     close: () => runner.stop().then(() => removeEmptied(workspaces)),
   };
 }
 
 function removeEmptied(workspaces: readonly string[]): void {
-  for (const workspace of workspaces) if (workspace) rmSync(workspace, { recursive: true, force: true });
+  for (const workspace of workspaces) rmSync(workspace, { recursive: true, force: true });
 }
 
 /** "mounts" is namespaces without one for processes, for containers that refuse a new /proc. */
@@ -133,11 +100,34 @@ async function tryGuard(box: Box): Promise<void> {
 
 async function openAs(mode: Mode, options: BoxOptions, writable: readonly string[]): Promise<Box> {
   const confinement = mode === 'mounts' ? 'namespaces' : mode;
-  const parents = [options.workdir ?? (confinement === 'namespaces' ? undefined : defaultParent()), options.outWorkdir];
   const workspaces: string[] = [];
+
+  async function workspaceIn(parent: string): Promise<string> {
+    const workspace = await createWorkspace(parent);
+    workspaces.push(workspace);
+    return workspace;
+  }
+
+  async function makeFolder(): Promise<string> {
+    if (options.workdir !== undefined) return workspaceIn(options.workdir);
+    return confinement === 'namespaces' ? PRIVATE_MEMORY : workspaceIn(defaultParent(options.smallMemory));
+  }
+
+  /** Empty if `out` has no folder of its own. */
+  async function makeOutFolder(folder: string): Promise<string> {
+    if (options.outWorkdir !== undefined) return workspaceIn(options.outWorkdir);
+    if (!options.secondDevice) return '';
+    if (confinement === 'namespaces') return PRIVATE_MEMORY;
+    const parent = parentOnAnotherDevice(folder);
+    return parent === undefined ? '' : workspaceIn(parent);
+  }
+
   try {
-    for (const parent of parents) workspaces.push(parent === undefined ? '' : await createWorkspace(parent));
-    const box = boxOver(await startRunner([mode, ...workspaces, 'remove', ...writable]), confinement, workspaces);
+    const folder = await makeFolder();
+    const outFolder = await makeOutFolder(folder);
+    const capacity = String(options.capacityBytes ?? DEFAULT_CAPACITY);
+    const runner = await startRunner([mode, folder, outFolder, 'remove', capacity, ...writable]);
+    const box = boxOver(runner, confinement, workspaces);
     box.clear();
     if (mode === 'landlock') await tryGuard(box);
     return box;
@@ -183,9 +173,13 @@ export async function withBox<T>(options: BoxOptions, use: (box: Box) => Promise
   }
 }
 
+/** A runner in a folder that exists already, for work that runs no tool. */
+const startUnconfined = (folder: string, afterwards: 'keep' | 'remove'): Promise<Runner> =>
+  startRunner(['none', folder, '', afterwards, '0']);
+
 /** Carries out steps in a folder of the user's, which stays. */
 export async function writeInto(folder: string, batches: Iterable<readonly Step[]>): Promise<void> {
-  const box = boxOver(await startRunner(['none', realpathSync(folder), '', 'keep']), 'none', []);
+  const box = boxOver(await startUnconfined(realpathSync(folder), 'keep'), 'none', []);
   try {
     for (const steps of batches) {
       box.apply(steps);
@@ -198,7 +192,7 @@ export async function writeInto(folder: string, batches: Iterable<readonly Step[
 
 /** Removes what killed runs left. A runner does it, since it copes with any mode and depth. */
 export async function clearStaleWorkspaces({ workdir, outWorkdir }: BoxOptions): Promise<void> {
-  const stale = [defaultParent(), workdir, outWorkdir].flatMap((parent) => (parent ? staleWorkspaces(parent) : []));
+  const stale = [...usualParents(), workdir, outWorkdir].flatMap((parent) => (parent ? staleWorkspaces(parent) : []));
   // Another run may be clearing the same folder.
-  await Promise.allSettled(stale.map(async (folder) => (await startRunner(['none', folder, '', 'remove'])).stop()));
+  await Promise.allSettled(stale.map(async (folder) => (await startUnconfined(folder, 'remove')).stop()));
 }

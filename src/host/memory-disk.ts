@@ -1,12 +1,17 @@
 import type * as NodeFs from 'node:fs';
 import { createFsFromVolume, Volume } from 'memfs';
 import { type Bytes, toBuffer, toText, utf8 } from '../tree/bytes.js';
+import { expand } from '../tree/content.js';
 import { CASE_FOLDER } from '../tree/outside.js';
 import type { Step } from '../tree/steps.js';
+import type { Entry } from '../tree/tree.js';
 import type { Disk } from './abilities.js';
-import { parseScan } from './scan.js';
+import { type Found, toEntries } from './scan.js';
 
-/** A memfs volume as the folder of a case. It holds UTF-8 names, and no special files, holes or attributes. */
+/**
+ * A memfs volume as the folder of a case. It holds UTF-8 names and whole seconds, and no special files,
+ * holes, attributes or ACLs.
+ */
 export function memoryDisk(): { disk: Disk; fs: typeof NodeFs } {
   const volume = new Volume();
   const fs = createFsFromVolume(volume) as unknown as typeof NodeFs;
@@ -23,7 +28,7 @@ export function memoryDisk(): { disk: Disk; fs: typeof NodeFs } {
   function carryOut(step: Step): void {
     const path = at(step.path);
     if (step.op === 'mkdir') fs.mkdirSync(path, 0o755);
-    else if (step.op === 'write') fs.writeFileSync(path, toBuffer(step.data), { mode: 0o644 });
+    else if (step.op === 'write') fs.writeFileSync(path, toBuffer(expand(step.data)), { mode: 0o644 });
     else if (step.op === 'symlink') fs.symlinkSync(toText(step.target), path);
     else if (step.op === 'link') fs.linkSync(at(step.from), path);
     else if (step.op === 'rename') fs.renameSync(at(step.from), path);
@@ -34,6 +39,32 @@ export function memoryDisk(): { disk: Disk; fs: typeof NodeFs } {
     else if (step.op === 'touch' || step.op === 'touch-all')
       for (const [inner] of step.op === 'touch' ? [[path]] : walk(path))
         fs.lutimesSync(inner ?? path, new Date(step.atime * 1000), new Date(step.mtime * 1000));
+  }
+
+  function payloadAt(path: string, info: NodeFs.Stats): Bytes {
+    if (info.isFile()) return fs.readFileSync(path, 'latin1');
+    return info.isSymbolicLink() ? utf8(fs.readlinkSync(path)) : '';
+  }
+
+  function scan(root: Bytes): Entry[] {
+    const firstWithInode = new Map<number, number>();
+    const found = [...walk(at(root))].map(([path, below, info], index): Found => {
+      const first = firstWithInode.get(info.ino) ?? index;
+      firstWithInode.set(info.ino, first);
+      return {
+        path: utf8(below),
+        mode: info.mode,
+        mtime: Math.floor(info.mtimeMs / 1000),
+        nanos: 0,
+        first,
+        links: info.nlink,
+        allocatedBytes: info.size,
+        acl: false,
+        payload: payloadAt(path, info),
+        xattr: '',
+      };
+    });
+    return toEntries(found);
   }
 
   const clear = (): void => {
@@ -47,25 +78,7 @@ export function memoryDisk(): { disk: Disk; fs: typeof NodeFs } {
     apply: (steps) => steps.forEach(carryOut),
     clear,
     settle: async () => undefined,
-    scan: async (root) =>
-      parseScan(
-        [...walk(at(root))].flatMap(([path, below, info]) => {
-          const bytes = info.isFile()
-            ? fs.readFileSync(path, 'latin1')
-            : info.isSymbolicLink()
-              ? utf8(fs.readlinkSync(path))
-              : '';
-          return [
-            utf8(below),
-            String(info.mode),
-            String(info.ino),
-            String(Math.floor(info.mtimeMs / 1000)),
-            String(info.size),
-            bytes,
-            '',
-          ];
-        }),
-      ),
+    scan: async (root) => scan(root),
   };
   return { disk, fs };
 }

@@ -5,9 +5,9 @@ export interface Limits {
   readonly timeoutMs: number;
   /** Of stdout and stderr together. */
   readonly outputBytes: number;
-  /** What its case's folder may hold, with 4 KiB charged for each entry. */
+  /** What its case's folders may hold: the blocks of each file, and 4 KiB for each entry. Holes are free. */
   readonly diskBytes: number;
-  /** Resident, over all its processes. */
+  /** Resident, over all its processes. A page that they share counts once. */
   readonly memoryBytes: number;
 }
 
@@ -27,10 +27,12 @@ export interface Outcome {
   readonly stdout: Bytes;
   readonly stderr: Bytes;
   readonly ms: number;
+  /** User and system time, over all its processes. */
+  readonly cpuMs: number;
   readonly readStdin: boolean;
   /** It left processes behind, which were killed. */
   readonly lingered: boolean;
-  /** It may have touched something in its case's folder other than `out`, `pack` and `tmp`. */
+  /** It may have touched something in its case's folders that `Box.clear` did not open to it. */
   readonly changed: boolean;
 }
 
