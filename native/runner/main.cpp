@@ -57,7 +57,7 @@ void work(const Message& arguments) {
   if (out_folder.empty()) out_folder = folder;
   writable.push_back(folder);
   writable.push_back(out_folder);
-  std::optional<landlock::Confinement> landlock;
+  std::optional<Landlock> landlock;
   if (confinement == "landlock") landlock.emplace(writable);
 
   Disk disk(folder, out_folder);

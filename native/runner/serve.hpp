@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstring>
+#include <optional>
 
 #include "scan.hpp"
 #include "supervise.hpp"
@@ -29,8 +30,11 @@ inline void answer_run(Disk& disk, Supervisor& supervisor, Fields& request, Repl
   command.input = request.text();
   command.environment = request.list();
   command.argv = request.list();
+  const bool is_traced = request.integer();
+  std::optional<Interceptor> interceptor;
+  if (is_traced) interceptor.emplace(disk, request);
 
-  const Outcome outcome = supervisor.run(command, limits);
+  const Outcome outcome = supervisor.run(command, limits, interceptor ? &*interceptor : nullptr);
   reply.add(outcome.end);
   reply.add_integer(outcome.code);
   reply.add(outcome.out);
@@ -41,6 +45,7 @@ inline void answer_run(Disk& disk, Supervisor& supervisor, Fields& request, Repl
   reply.add_integer(outcome.lingered);
   reply.add_integer(outcome.changed);
   reply.add_integer(quota::free_bytes(disk.folders()));
+  if (interceptor) interceptor->add_to(reply);
   disk.tidy();
 }
 

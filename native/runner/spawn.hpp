@@ -1,87 +1,162 @@
 // Starting a tool, with none of the runner's powers.
 #pragma once
 
-#include <linux/capability.h>
-#include <linux/securebits.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
+#include <sys/socket.h>
 
-#include <algorithm>
 #include <csignal>
 #include <cstring>
 
 #include "landlock.hpp"
+#include "trace/tracer.hpp"
 
 struct Command {
-  std::vector<std::string> argv, environment;  // The latter is added to the runner's own.
+  std::vector<std::string> argv;
+  // Added to the runner's own.
+  std::vector<std::string> environment;
   std::string cwd;
   std::string input;
 };
 
-namespace spawn_detail {
+struct Streams {
+  int in;
+  int out;
+  int err;
+};
 
-inline std::vector<char*> pointers(const std::vector<std::string>& strings) {
-  std::vector<char*> result;
-  for (const std::string& text : strings)
-    result.push_back(const_cast<char*>(text.c_str()));
-  return result;
-}
-
-inline std::vector<char*> merged_environment(const std::vector<std::string>& added) {
-  std::vector<char*> merged = pointers(added);
-  for (char** variable = environ; *variable; ++variable) {
-    const size_t name = std::strcspn(*variable, "=") + 1;
-    const auto replaces = [&](const std::string& other) { return other.compare(0, name, *variable, name) == 0; };
-    if (std::none_of(added.begin(), added.end(), replaces)) merged.push_back(*variable);
+class Launch {
+ public:
+  // `landlock` is null unless tools are confined by it.
+  Launch(const Command& command, Streams streams, const Landlock* landlock)
+      : command_(command),
+        streams_(streams),
+        landlock_(landlock),
+        argv_(pointers_to(command.argv)),
+        environment_(pointers_to(command.environment)) {
+    for (char** variable = environ; *variable; ++variable) {
+      if (!is_replaced(*variable)) environment_.push_back(*variable);
+    }
+    argv_.push_back(nullptr);
+    environment_.push_back(nullptr);
   }
-  merged.push_back(nullptr);
-  return merged;
-}
 
-[[noreturn]] inline void give_up(const char* what) {
-  const int error = errno;
-  for (const char* part : {what, ": ", const_cast<const char*>(std::strerror(error)), "\n"})
-    if (write(STDERR_FILENO, part, std::strlen(part)) < 0) break;
-  _exit(error == ENOENT ? 127 : 126);
-}
+  pid_t start() const {
+    const pid_t child = vfork();
+    if (child == 0) become_tool(nullptr, -1);
+    return must(child, "start", command_.argv[0]);
+  }
 
-// Runs in the child of a vfork, so it makes system calls only.
-[[noreturn]] inline void become(const Command& command, char** argv, char** environment, const int (&streams)[3],
-                                const landlock::Confinement* confinement, bool root) {
-  setpgid(0, 0);
-  for (int fd = 0; fd < 3; ++fd)
-    dup2(streams[fd], fd);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  signal(SIGPIPE, SIG_DFL);
+  // The child installs the filter, says how that went, and waits until it is traced.
+  pid_t start_traced(const Filter& filter) const {
+    if (kArchitecture == 0) fail("architecture", "", ENOSYS);
+    int ends[2];
+    must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), "socketpair");
+    const Fd to_child(ends[0]);
+    Fd to_parent(ends[1]);
+    const pid_t child = must(fork(), "start", command_.argv[0]);
+    if (child == 0) {
+      close(to_child);
+      become_tool(&filter, to_parent);
+    }
+    to_parent = Fd();
+
+    int filter_error = 0;
+    // A child that gave up before that has said why on its stderr, and ends like any tool.
+    if (recv(to_child, &filter_error, sizeof filter_error, 0) <= 0) return child;
+    if (filter_error != 0) abandon(child, "seccomp", filter_error);
+    if (const int error = Tracer::attach(child)) abandon(child, "ptrace", error);
+    send(to_child, "", 1, 0);
+    return child;
+  }
+
+ private:
+  static std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
+    std::vector<char*> pointers;
+    for (const std::string& text : strings) {
+      pointers.push_back(const_cast<char*>(text.c_str()));
+    }
+    return pointers;
+  }
+
+  bool is_replaced(const char* variable) const {
+    const size_t name_and_sign = std::strcspn(variable, "=") + 1;
+    for (const std::string& added : command_.environment) {
+      if (std::strncmp(added.c_str(), variable, name_and_sign) == 0) return true;
+    }
+    return false;
+  }
+
+  [[noreturn]] static void abandon(pid_t child, const char* operation, int error) {
+    kill(child, SIGKILL);
+    waitpid(child, nullptr, 0);
+    fail(operation, "", error);
+  }
+
+  // This and all below run in the child. After a vfork it shares the runner's memory, so it makes system calls only.
+  [[noreturn]] void become_tool(const Filter* filter, int to_parent) const {
+    setpgid(0, 0);
+    dup2(streams_.in, STDIN_FILENO);
+    dup2(streams_.out, STDOUT_FILENO);
+    dup2(streams_.err, STDERR_FILENO);
+    reset_signals();
+    limit_open_files();
+    if (chdir(command_.cwd.c_str()) != 0) give_up(command_.cwd.c_str());
+    const bool is_root = geteuid() == 0;
+    if (is_root) drop_powers();
+    if (is_root || filter) prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
+    if (landlock_ && !landlock_->restrict_self()) give_up("landlock");
+    if (filter) wait_for_tracer(*filter, to_parent);
+    execvpe(argv_[0], argv_.data(), environment_.data());
+    give_up(argv_[0]);
+  }
+
+  static void reset_signals() {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    signal(SIGPIPE, SIG_DFL);
+  }
+
   // The usual soft limit, whatever difftest itself was given, so that a leak of descriptors shows alike everywhere.
-  rlimit files;
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = std::min<rlim_t>(1024, files.rlim_max);
-  setrlimit(RLIMIT_NOFILE, &files);
-  if (chdir(command.cwd.c_str()) != 0) give_up(command.cwd.c_str());
-  if (root) {
-    __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
-    __user_cap_data_struct nothing[2] = {};
-    prctl(PR_SET_SECUREBITS, SECBIT_NOROOT | SECBIT_NOROOT_LOCKED);
-    if (syscall(SYS_capset, &header, nothing) != 0) give_up("drop root's powers");
+  static void limit_open_files() {
+    constexpr rlim_t kUsualLimit = 1024;
+    rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max < kUsualLimit ? files.rlim_max : kUsualLimit;
+    setrlimit(RLIMIT_NOFILE, &files);
   }
-  if (root || confinement) prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-  if (confinement && !confinement->restrict_self()) give_up("landlock");
-  execvpe(argv[0], argv, environment);
-  give_up(argv[0]);
-}
 
-}  // namespace spawn_detail
+  static void drop_powers() {
+    // From <linux/securebits.h> and <linux/capability.h>, which need not be installed.
+    constexpr long kRootIsNotSpecialForGood = 3;
+    constexpr uint32_t kCapabilityVersion = 0x20080522;
+    uint32_t version_and_pid[2] = {kCapabilityVersion, 0};
+    uint32_t no_capabilities[6] = {};
+    prctl(PR_SET_SECUREBITS, kRootIsNotSpecialForGood);
+    if (syscall(SYS_capset, version_and_pid, no_capabilities) != 0) give_up("drop root's powers");
+  }
 
-inline pid_t spawn(const Command& command, const int (&streams)[3], const landlock::Confinement* confinement) {
-  static const bool root = geteuid() == 0;
-  std::vector<char*> argv = spawn_detail::pointers(command.argv),
-                     environment = spawn_detail::merged_environment(command.environment);
-  argv.push_back(nullptr);
-  const pid_t child = vfork();
-  if (child == 0) spawn_detail::become(command, argv.data(), environment.data(), streams, confinement, root);
-  return must(child, "start", command.argv[0]);
-}
+  // Until there is a tracer, the filter fails `read` and `write`. It lets `send` and `recv` pass.
+  static void wait_for_tracer(const Filter& filter, int to_parent) {
+    const int error = filter.install();
+    send(to_parent, &error, sizeof error, 0);
+    char go;
+    if (recv(to_parent, &go, 1, 0) != 1) _exit(126);
+  }
+
+  [[noreturn]] static void give_up(const char* what) {
+    const int error = errno;
+    const char* const parts[] = {what, ": ", std::strerror(error), "\n"};
+    for (const char* part : parts) {
+      if (write(STDERR_FILENO, part, std::strlen(part)) < 0) break;
+    }
+    _exit(error == ENOENT ? 127 : 126);
+  }
+
+  const Command& command_;
+  Streams streams_;
+  const Landlock* landlock_;
+  std::vector<char*> argv_;
+  std::vector<char*> environment_;
+};

@@ -38,7 +38,7 @@ struct HungUp {};
 class Supervisor {
  public:
   // `landlock` is null unless tools are confined by it.
-  Supervisor(Disk& disk, bool own_processes, const landlock::Confinement* landlock)
+  Supervisor(Disk& disk, bool own_processes, const Landlock* landlock)
       : disk_(disk), own_processes_(own_processes), landlock_(landlock) {
     const sigset_t sigchld = only_sigchld();
     sigprocmask(SIG_BLOCK, &sigchld, nullptr);
@@ -47,14 +47,15 @@ class Supervisor {
   }
   ~Supervisor() { kill_descendants(own_processes_); }
 
-  Outcome run(const Command& command, const Limits& limits) {
+  // `interceptor` is null unless the run is to be traced.
+  Outcome run(const Command& command, const Limits& limits, Interceptor* interceptor) {
     disk_.watch().begin();
     const Input in(command.input);
-    Running tool;
+    Running tool(Tracer(interceptor, landlock_ ? &landlock_->guard() : nullptr));
+    const Launch launch(command, {in.for_tool(), tool.out.for_tool(), tool.err.for_tool()}, landlock_);
     const long long cpu_before = descendants_cpu_microseconds();
     const long long start = now();
-    tool.pid = spawn(command, {in.for_tool(), tool.out.for_tool(), tool.err.for_tool()}, landlock_);
-    if (landlock_) tool.calls = landlock_->guard.take_listener();
+    tool.pid = tool.tracer.is_needed() ? launch.start_traced(tool.tracer.filter()) : launch.start();
     wait_for(tool, limits);
     if (!tool.all_ended) kill_descendants(own_processes_);
 
@@ -64,7 +65,7 @@ class Supervisor {
     outcome.out = tool.out.take_all();
     outcome.err = tool.err.take_all();
     outcome.read_stdin = in.bait_was_taken();
-    outcome.changed = disk_.watch().saw_changes();
+    outcome.changed = disk_.watch().saw_changes() || (interceptor && interceptor->saw_changes());
     const quota::Extent extent = outcome.changed ? quota::Extent::kEverything : quota::Extent::kOpenToTools;
     if (quota::is_exceeded(disk_.folders(), limits.disk_bytes, extent, Walk::kUnlock)) outcome.end = "quota";
     return std::move(outcome);
@@ -78,12 +79,18 @@ class Supervisor {
   static constexpr long long kGrace = 1000 * kMillisecond;
 
   struct Running {
+    explicit Running(Tracer tracer) : tracer(std::move(tracer)) {}
+    Tracer tracer;
     pid_t pid = 0;
     Output out;
     Output err;
-    Fd calls;
     Outcome outcome;
     bool all_ended = false;
+  };
+
+  struct Event {
+    pid_t pid;
+    int status;
   };
 
   static long long now() {
@@ -92,17 +99,27 @@ class Supervisor {
     return time.tv_sec * 1000000LL + time.tv_nsec / 1000;
   }
 
+  // Deals with the threads and processes that have ended, or have stopped for the tracer.
   void reap(Running& tool) {
     signalfd_siginfo ignored;
     if (read(child_signals_, &ignored, sizeof ignored) < 0) return;
-    int status;
-    pid_t pid;
-    while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+    // All are collected before any is resumed, so that a busy thread cannot keep the others or the limits waiting.
+    std::vector<Event> events;
+    Event next{};
+    while ((next.pid = waitpid(-1, &next.status, WNOHANG | __WALL)) > 0) {
+      events.push_back(next);
+    }
+    tool.all_ended = next.pid < 0;
+    for (const auto& [pid, status] : events) {
+      if (WIFSTOPPED(status)) {
+        if (!tool.tracer.wants_tool_killed()) tool.tracer.on_stop(pid, status);
+        continue;
+      }
+      tool.tracer.on_exit(pid);
       if (pid != tool.pid) continue;
       tool.outcome.end = WIFEXITED(status) ? "exit" : "signal";
       tool.outcome.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
     }
-    tool.all_ended = pid < 0;
   }
 
   // Waits for up to a tick, and deals with what the tool has done meanwhile.
@@ -110,16 +127,10 @@ class Supervisor {
     pollfd events[] = {{STDIN_FILENO, POLLRDHUP, 0},
                        {tool.out.for_polling(), POLLIN, 0},
                        {tool.err.for_polling(), POLLIN, 0},
-                       {child_signals_, POLLIN, 0},
-                       {tool.calls, POLLIN, 0}};
+                       {child_signals_, POLLIN, 0}};
     poll(events, std::size(events), kTick / kMillisecond);
-    const auto& [requests, out, err, children, calls] = events;
+    const auto& [requests, out, err, children] = events;
     if (requests.revents) throw HungUp{};
-    if (calls.revents & POLLIN) {
-      landlock_->guard.answer(tool.calls);
-    } else if (calls.revents) {
-      tool.calls = Fd();
-    }
     if (out.revents) tool.out.read_more();
     if (err.revents) tool.err.read_more();
     if (children.revents) reap(tool);
@@ -145,6 +156,11 @@ class Supervisor {
         outcome.end = "flood";
         return;
       }
+      if (tool.tracer.wants_tool_killed()) {
+        outcome.end = "signal";
+        outcome.code = SIGKILL;
+        return;
+      }
       if (tool.all_ended) return;
       const long long time = now();
       if (was_running && !outcome.end.empty()) deadline = time + kGrace;
@@ -166,6 +182,6 @@ class Supervisor {
 
   Disk& disk_;
   bool own_processes_;
-  const landlock::Confinement* landlock_;
+  const Landlock* landlock_;
   Fd child_signals_;
 };

@@ -9,6 +9,7 @@ import { type Run, runIn } from './run-request.js';
 import { type Runner, startRunner } from './runner.js';
 import { parseScan } from './scan.js';
 import { stepRequest } from './step-request.js';
+import { whyNoTracing } from './try-tracing.js';
 import { counted } from './wire.js';
 import { createWorkspace, defaultParent, parentOnAnotherDevice, staleWorkspaces, usualParents } from './workspace.js';
 
@@ -55,6 +56,8 @@ export interface Box {
    */
   unread(path: Bytes): Promise<Bytes[]>;
   run(run: Run): Promise<Outcome>;
+  /** Why `Run.trace` and `Run.inject` cannot work here, as a sentence. It finds out by tracing a program. */
+  whyNoTracing(): Promise<string | undefined>;
   /** Kills what is running and removes the folders. */
   close(): Promise<void>;
 }
@@ -79,6 +82,7 @@ function boxOver(runner: Runner, confinement: Confinement, workspaces: readonly 
     scan: async (path) => parseScan(await runner.ask(['scan', path])),
     unread: async (path) => [...(await runner.ask(['unread', path])).fields],
     run: (run) => runIn(runner, folder, run),
+    whyNoTracing: () => whyNoTracing((run) => runIn(runner, folder, run)),
     close: () => runner.stop().then(() => removeEmptied(workspaces)),
   };
 }
@@ -90,12 +94,15 @@ function removeEmptied(workspaces: readonly string[]): void {
 /** "mounts" is namespaces without one for processes, for containers that refuse a new /proc. */
 type Mode = Confinement | 'mounts';
 
-/** The guard on modes and times needs seccomp and a look at the tool's memory, either of which a machine may forbid. */
+/** The guard on modes and times traces the tool, which a machine may forbid. */
 async function tryGuard(box: Box): Promise<void> {
-  const outcome = await box.run({ argv: ['chmod', '700', 'tmp'] });
-  if (succeeded(outcome)) return;
-  await box.close();
-  throw new HarnessError(`seccomp: ${toText(outcome.stderr).trim()}`);
+  try {
+    const outcome = await box.run({ argv: ['chmod', '700', 'tmp'] });
+    if (!succeeded(outcome)) throw new HarnessError(`seccomp: ${toText(outcome.stderr).trim()}`);
+  } catch (error) {
+    await box.close();
+    throw error;
+  }
 }
 
 async function openAs(mode: Mode, options: BoxOptions, writable: readonly string[]): Promise<Box> {

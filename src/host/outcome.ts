@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import type { Bytes } from '../tree/bytes.js';
+import type { Trace } from './calls.js';
 
 export interface Limits {
   readonly timeoutMs: number;
@@ -34,6 +35,8 @@ export interface Outcome {
   readonly lingered: boolean;
   /** It may have touched something in its case's folders that `Box.clear` did not open to it. */
   readonly changed: boolean;
+  /** Only if the run asked for `trace` or `inject`. */
+  readonly trace?: Trace;
 }
 
 export const succeeded = (outcome: Outcome): boolean => outcome.end === 'exit' && outcome.code === 0;

@@ -1,7 +1,9 @@
 import { type Bytes, utf8 } from '../tree/bytes.js';
+import type { Injection } from './calls.js';
 import { HarnessError } from './errors.js';
 import { DEFAULT_LIMITS, type Limits, type Outcome } from './outcome.js';
 import type { Runner } from './runner.js';
+import { injectionFields, readTrace } from './trace-request.js';
 import { counted, type Field, type Reply } from './wire.js';
 
 /** One run of a program in a box. It needs `argv` or `rawArgv`. */
@@ -14,7 +16,13 @@ export interface Run extends Partial<Limits> {
   /** Added to difftest's own environment. */
   readonly env?: Readonly<Record<string, string>>;
   readonly stdin?: Bytes;
+  /** Records its calls on the box's folders, in `Outcome.trace`. See `Box.whyNoTracing`. */
+  readonly trace?: boolean;
+  /** A fault to inject. The run is then traced too. */
+  readonly inject?: Injection;
 }
+
+const isTraced = (run: Run): boolean => run.trace === true || run.inject !== undefined;
 
 const encodeText = (text: string): Bytes => (/[^\0-\x7f]/.test(text) ? utf8(text) : text);
 
@@ -26,7 +34,12 @@ function argumentsOf(run: Run): readonly Bytes[] {
 }
 
 function environmentOf(run: Run, folder: string): Bytes[] {
-  const variables = { TMPDIR: `${folder}/tmp`, PWD: run.cwd ?? folder, ...run.env };
+  const variables: Record<string, string> = { TMPDIR: `${folder}/tmp`, PWD: run.cwd ?? folder, ...run.env };
+  if (isTraced(run)) {
+    // LeakSanitizer would fail the program, since it cannot trace what is traced already.
+    const options = variables.LSAN_OPTIONS ?? process.env.LSAN_OPTIONS;
+    variables.LSAN_OPTIONS = options ? `${options}:detect_leaks=0` : 'detect_leaks=0';
+  }
   return Object.entries(variables).map(([name, value]) => encodeText(`${name}=${value}`));
 }
 
@@ -42,6 +55,8 @@ function runRequest(run: Run, folder: string): Field[] {
     run.stdin ?? '',
     ...counted(environmentOf(run, folder)),
     ...counted(argumentsOf(run)),
+    isTraced(run) ? 1 : 0,
+    ...(run.inject ? injectionFields(run.inject) : []),
   ];
 }
 
@@ -61,6 +76,8 @@ const readOutcome = (reply: Reply): Outcome => ({
 function ranOutOfRoom(run: Run, outcome: Outcome, freeBytes: number): boolean {
   if (outcome.end === 'quota') return false;
   if (freeBytes < 4096) return true;
+  const wasToldSo = run.inject?.effect === 'error' && run.inject.errno === 'ENOSPC';
+  if (wasToldSo && outcome.trace?.fired !== undefined) return false;
   // A tool may have removed what it could not finish, so the disk need not be full any more.
   const isSmall = freeBytes < (run.diskBytes ?? DEFAULT_LIMITS.diskBytes);
   return isSmall && /No space left on device|ENOSPC/.test(outcome.stderr);
@@ -68,8 +85,9 @@ function ranOutOfRoom(run: Run, outcome: Outcome, freeBytes: number): boolean {
 
 export async function runIn(runner: Runner, folder: string, run: Run): Promise<Outcome> {
   const reply = await runner.ask(runRequest(run, folder));
-  const outcome = readOutcome(reply);
+  const untraced = readOutcome(reply);
   const freeBytes = reply.number();
+  const outcome = isTraced(run) ? { ...untraced, trace: readTrace(reply, run.inject) } : untraced;
   if (ranOutOfRoom(run, outcome, freeBytes))
     throw new HarnessError(
       'the disk that holds the workspace is full. Free some space, or choose another with --workdir.',

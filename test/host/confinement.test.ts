@@ -1,20 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { withBox } from '../../src/host/box.js';
 import { difftest } from '../support/difftest.js';
-import { scratch } from '../support/scratch.js';
 import { asOrdinaryUser, lacksNamespaces, script } from '../support/tools.js';
+import { makeDecoy } from './setups.js';
 
 const careless = (decoy) =>
   `echo ruined >${decoy}/file; chmod 777 ${decoy}/file; touch ${decoy}/new; rm -rf ${decoy}/file ${decoy}`;
-
-function makeDecoy() {
-  const decoy = join(scratch(), 'decoy');
-  mkdirSync(decoy);
-  writeFileSync(join(decoy, 'file'), 'precious', { mode: 0o640 });
-  return decoy;
-}
 
 const stateOf = (decoy) => [
   readdirSync(decoy),
@@ -64,6 +57,9 @@ describe.skipIf(lacksNamespaces)('under Landlock', () => {
     ['chmod by a relative path', 'cd "$(dirname "$f")"; chmod 777 file'],
     ['chmod through /proc/self', 'chmod 777 /proc/self/fd/5 5<"$f"'],
     ['chmod through /dev/fd', 'chmod 777 /dev/fd/5 5<"$f"'],
+    ['chmod through /dev/stdin', 'chmod 777 /dev/stdin <"$f"'],
+    ['chmod through a link to /proc/self', 'ln -s /proc/self/fd fds; chmod 777 fds/5 5<"$f"'],
+    ['touch -h through a link and a slash', 'ln -s "$(dirname "$f")" link; touch -h -d @5 link/'],
     ['fchmod', `${byDescriptor('fchmodSync(FD, 0o777)')} "$f"`],
     ['futimes', `${byDescriptor('futimesSync(FD, 5, 5)')} "$f"`],
     ['touch', 'touch -c -d @5 "$f"'],

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { vi } from 'vitest';
 import { type Box, type BoxOptions, openBox } from '../../src/host/box.js';
 import * as bundled from '../../src/host/bundled.js';
+import { compile } from '../../src/host/compile.js';
 import type { Confinement } from '../../src/host/confinement.js';
 import type { Outcome } from '../../src/host/outcome.js';
 import type { Run } from '../../src/host/run-request.js';
-import { scratch } from '../support/scratch.js';
+import { project, scratch } from '../support/scratch.js';
 
 /** Whether a test can make user and mount namespaces of its own. In CI it must. */
 export const lacksNamespaces = !process.env.CI && spawnSync('unshare', ['-rm', 'true']).status !== 0;
@@ -38,6 +39,14 @@ export function publicCopy(program: string): string {
   const copy = join(scratch(), 'program');
   copyFileSync(program, copy);
   return copy;
+}
+
+/** Builds one of the programs in this folder. */
+export async function build(name: string, flags: readonly string[] = []): Promise<string> {
+  const sources = [join(project, `test/host/${name}.cpp`)];
+  const built = await compile({ name, sources, flags: ['-std=c++17', '-pthread', ...flags] });
+  if (!built.ok) throw new Error(built.messages);
+  return built.binary;
 }
 
 export function script(text: string): string {
