@@ -122,7 +122,7 @@ class Walk {
     if (open_current(type)) {
       current_.locked_mode = mode;
     } else {
-      fchmodat(parent(), name().c_str(), mode, 0);
+      must(fchmodat(parent(), name().c_str(), mode, 0), "chmod", name());
     }
     info_ = locked;
   }
