@@ -6,16 +6,15 @@
 
 class Disk {
  public:
-  Disk(const std::string& folder, const std::string& out_folder) : folders_(folder, out_folder), watch_(folders_) {}
+  explicit Disk(Folders folders) : folders_(std::move(folders)), watch_(folders_) {}
 
   Folders& folders() { return folders_; }
   Watch& watch() { return watch_; }
 
   void step(const Message& request) {
-    const std::string& op = request[0];
-    if (op == "rename") watch_.note_rename(request[2], request[1]);
+    watch_.before_step(request);
     steps::carry_out(folders_, request);
-    if (op == "mkdir") watch_.note_directory(request[1]);
+    if (request[0] == "mkdir") watch_.after_mkdir(request[1]);
   }
 
   // Undoes what a tool did to the folders themselves, and gives the next one an empty temporary folder.

@@ -8,6 +8,8 @@
 struct Folder {
   std::string path;
   Fd fd;
+  // It is a tmpfs that holds nothing else.
+  bool is_private = false;
 };
 
 // `parent` stays open until another path is located.
@@ -18,10 +20,9 @@ struct Location {
 
 class Folders {
  public:
-  // The two may be one and the same.
-  Folders(const std::string& folder, const std::string& out_folder) {
-    add(folder);
-    if (out_folder != folder) add(out_folder);
+  // The first folder, and then that of `out` if it has its own.
+  void add(const std::string& path, bool is_private) {
+    folders_.push_back({path, Fd(must(open(path.c_str(), kOpenDirectory), "open", path)), is_private});
   }
 
   const std::vector<Folder>& all() const { return folders_; }
@@ -52,7 +53,7 @@ class Folders {
       const std::string_view name = rest.substr(0, rest.find('/'));
       if (name == "..") fail("open", path, EINVAL);
       if (name.size() == rest.size()) return {parent, std::string(name)};
-      if (depth == trail_.size() || trail_[depth].path != name) {
+      if (depth == trail_.size() || trail_[depth].name != name) {
         trail_.resize(depth);
         trail_.push_back(enter(parent, std::string(name), path));
       }
@@ -65,11 +66,12 @@ class Folders {
   void forget_trail() { trail_.clear(); }
 
  private:
-  void add(const std::string& path) {
-    folders_.push_back({path, Fd(must(open(path.c_str(), kOpenDirectory), "open", path))});
-  }
+  struct Entered {
+    std::string name;
+    Fd fd;
+  };
 
-  static Folder enter(int parent, std::string name, const std::string& path) {
+  static Entered enter(int parent, std::string name, const std::string& path) {
     Fd directory(must(openat(parent, name.c_str(), O_PATH | kOpenDirectory), "open", path));
     return {std::move(name), std::move(directory)};
   }
@@ -77,6 +79,5 @@ class Folders {
   std::vector<Folder> folders_;
   std::vector<std::string> open_names_;
   int trail_start_ = -1;
-  // Each of these has just its name for a path.
-  std::vector<Folder> trail_;
+  std::vector<Entered> trail_;
 };

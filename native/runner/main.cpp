@@ -33,8 +33,8 @@ void greet(const Folders& folders) {
 void work(const Message& arguments) {
   Fields fields(arguments);
   const std::string_view confinement = fields.text();
-  std::string folder = fields.text();
-  std::string out_folder = fields.text();
+  const std::string& folder = fields.text();
+  const std::string& out_folder = fields.text();
   const bool is_temporary = fields.text() == "remove";
   const long long capacity = fields.integer();
   std::vector<std::string> writable;
@@ -42,25 +42,24 @@ void work(const Message& arguments) {
     writable.push_back(fields.text());
   }
 
-  // A private tmpfs goes by itself.
-  const bool all_in_memory = folder == namespaces::kMemory && (out_folder.empty() || out_folder == folder);
   const bool own_processes = confinement == "namespaces";
   const bool mounted = own_processes || confinement == "mounts";
-  if (mounted) {
-    namespaces::enter(own_processes);
-    namespaces::mount_folder(folder, namespaces::kCase, capacity);
-    if (!out_folder.empty()) namespaces::mount_folder(out_folder, namespaces::kOut, capacity);
-    namespaces::allow_writing(writable);
-    folder = namespaces::kCase;
-    if (!out_folder.empty()) out_folder = namespaces::kOut;
+  if (mounted) namespaces::enter(own_processes);
+  Folders folders;
+  const auto add_folder = [&](const std::string& source, const std::string& mount_point) {
+    if (mounted) namespaces::mount_folder(source, mount_point, capacity);
+    folders.add(mounted ? mount_point : source, source == namespaces::kMemory);
+  };
+  add_folder(folder, namespaces::kCase);
+  if (!out_folder.empty()) add_folder(out_folder, namespaces::kOut);
+  if (mounted) namespaces::allow_writing(writable);
+  for (const Folder& added : folders.all()) {
+    writable.push_back(added.path);
   }
-  if (out_folder.empty()) out_folder = folder;
-  writable.push_back(folder);
-  writable.push_back(out_folder);
   std::optional<Landlock> landlock;
   if (confinement == "landlock") landlock.emplace(writable);
 
-  Disk disk(folder, out_folder);
+  Disk disk(std::move(folders));
   try {
     Supervisor supervisor(disk, own_processes, landlock ? &*landlock : nullptr);
     greet(disk.folders());
@@ -71,7 +70,7 @@ void work(const Message& arguments) {
     // If a reply could not be sent, difftest is gone, which is all the more reason to clean up.
     if (failure.error != EPIPE && failure.error != ECONNRESET) throw;
   }
-  if (!is_temporary || all_in_memory) return;
+  if (!is_temporary) return;
   disk.remove_everything();
   if (mounted) return;
   rmdir(folder.c_str());

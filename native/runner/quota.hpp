@@ -24,6 +24,33 @@ inline long long charge_for(const Walk& walk) {
   return hides_holes ? info.st_size : allocated;
 }
 
+// What the filesystems themselves say that the folders hold. That takes no walk, but only a private one can tell.
+struct Usage {
+  bool is_known = true;
+  long long entries = 0;
+  long long bytes = 0;
+};
+
+inline Usage usage_of(const Folders& folders) {
+  Usage usage;
+  for (const Folder& folder : folders.all()) {
+    struct statvfs info;
+    if (!folder.is_private || fstatvfs(folder.fd, &info) != 0 || info.f_blocks == 0) return {false};
+    usage.entries += info.f_files - info.f_ffree;
+    usage.bytes += (info.f_blocks - info.f_bfree) * info.f_frsize;
+  }
+  return usage;
+}
+
+// True if no walk is needed to see that a run has kept within its quota. `before` is from its start.
+inline bool is_clearly_kept(const Folders& folders, long long limit, const Usage& before) {
+  // A run that has made this few entries cannot have built too deep on any generated tree.
+  constexpr long long kFewEntries = kDeepestWalk * 2 / 3;
+  const Usage now = usage_of(folders);
+  if (!now.is_known || now.entries - before.entries > kFewEntries) return false;
+  return now.bytes + now.entries * kBytesPerEntry <= limit;
+}
+
 enum class Extent { kOpenToTools, kEverything };
 
 // Whether the folders hold more than `limit` bytes. One that is too deep to be scanned does.

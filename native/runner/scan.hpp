@@ -39,10 +39,10 @@ class Scan {
     }
   }
 
-  void add_to(Reply& reply) const {
+  void add_to(Reply& reply) {
     reply.add(records_);
     reply.add(text_);
-    reply.add_all(runs_);
+    reply.take_from(runs_);
   }
 
  private:

@@ -53,6 +53,7 @@ class Supervisor {
     const Input in(command.input);
     Running tool(Tracer(interceptor, landlock_ ? &landlock_->guard() : nullptr));
     const Launch launch(command, {in.for_tool(), tool.out.for_tool(), tool.err.for_tool()}, landlock_);
+    tool.usage_before = quota::usage_of(disk_.folders());
     const long long cpu_before = descendants_cpu_microseconds();
     const long long start = now();
     tool.pid = tool.tracer.is_needed() ? launch.start_traced(tool.tracer.filter()) : launch.start();
@@ -67,7 +68,7 @@ class Supervisor {
     outcome.read_stdin = in.bait_was_taken();
     outcome.changed = disk_.watch().saw_changes() || (interceptor && interceptor->saw_changes());
     const quota::Extent extent = outcome.changed ? quota::Extent::kEverything : quota::Extent::kOpenToTools;
-    if (quota::is_exceeded(disk_.folders(), limits.disk_bytes, extent, Walk::kUnlock)) outcome.end = "quota";
+    if (is_over_quota(tool, limits, extent, Walk::kUnlock)) outcome.end = "quota";
     return std::move(outcome);
   }
 
@@ -84,6 +85,7 @@ class Supervisor {
     pid_t pid = 0;
     Output out;
     Output err;
+    quota::Usage usage_before;
     Outcome outcome;
     bool all_ended = false;
   };
@@ -136,11 +138,16 @@ class Supervisor {
     if (children.revents) reap(tool);
   }
 
+  bool is_over_quota(const Running& tool, const Limits& limits, quota::Extent extent, int walk_options) {
+    if (quota::is_clearly_kept(disk_.folders(), limits.disk_bytes, tool.usage_before)) return false;
+    return quota::is_exceeded(disk_.folders(), limits.disk_bytes, extent, walk_options);
+  }
+
   // Which of the limits that are costly to check has been passed, or null.
-  const char* passed_limit(const Limits& limits) {
+  const char* passed_limit(const Running& tool, const Limits& limits) {
     if (descendants_hold_more_than(limits.memory_bytes)) return "memory";
     // Nothing is unlocked, since the tool would see that.
-    if (quota::is_exceeded(disk_.folders(), limits.disk_bytes, quota::Extent::kEverything, 0)) return "quota";
+    if (is_over_quota(tool, limits, quota::Extent::kEverything, 0)) return "quota";
     return nullptr;
   }
 
@@ -170,7 +177,7 @@ class Supervisor {
         return;
       }
       if (time < next_look) continue;
-      if (const char* limit = passed_limit(limits)) {
+      if (const char* limit = passed_limit(tool, limits)) {
         outcome.end = limit;
         return;
       }

@@ -1,11 +1,15 @@
 // Notices when a tool touches what is not open to it. Asking the kernel costs far less than looking
 // before and after each run.
+//
+// Each directory needs a watch, and from then on every change in it costs an event, even the runner's own.
+// So a directory is watched as late as possible, and let go before it is removed.
 #pragma once
 
 #include <sys/inotify.h>
 
 #include "folders.hpp"
 #include "walk.hpp"
+#include "wire.hpp"
 
 class Watch {
  public:
@@ -20,21 +24,22 @@ class Watch {
     }
   }
 
-  // To be called after the runner has made a directory.
-  void note_directory(const std::string& path) {
-    if (folders_.is_open_to_tools(path)) return;
-    const Location entry = folders_.locate(path);
-    watches_.push_back(add(entry.parent, entry.name.c_str()));
+  // To be called before the runner carries out a step.
+  void before_step(const Message& step) {
+    const std::string_view op = step[0];
+    // After these, a directory might not be found by the path under which it was made.
+    if (op == "rename" || op == "remove" || op == "chmod") watch_new_directories();
+    if (op == "rename" && folders_.is_open_to_tools(step[1]) != folders_.is_open_to_tools(step[2])) outdated_ = true;
   }
 
-  // To be called before the runner renames an entry.
-  void note_rename(const std::string& from, const std::string& to) {
-    if (folders_.is_open_to_tools(from) != folders_.is_open_to_tools(to)) outdated_ = true;
+  void after_mkdir(const std::string& path) {
+    if (!folders_.is_open_to_tools(path)) new_directories_.push_back(path);
   }
 
   // Whatever has happened so far was the runner's own doing.
   void begin() {
     if (outdated_) watch_everything();
+    watch_new_directories();
     read_events();
   }
 
@@ -49,10 +54,23 @@ class Watch {
  private:
   int add(int parent, const char* name) {
     constexpr uint32_t kChanges = IN_MODIFY | IN_ATTRIB | IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE;
-    const int watch =
-        fchdir(parent) == 0 ? inotify_add_watch(events_, name, kChanges | IN_DONT_FOLLOW | IN_ONLYDIR) : -1;
+    constexpr uint32_t kFlags = kChanges | IN_DONT_FOLLOW | IN_ONLYDIR;
+    const int watch = fchdir(parent) == 0 ? inotify_add_watch(events_, name, kFlags) : -1;
     if (watch < 0) blind_ = true;
     return watch;
+  }
+
+  void watch_new_directories() {
+    const std::vector<std::string> paths = std::exchange(new_directories_, {});
+    for (const std::string& path : paths) {
+      try {
+        const Location entry = folders_.locate(path);
+        watches_.push_back(add(entry.parent, entry.name.c_str()));
+      } catch (const Failure&) {
+        // A running tool has moved it.
+        blind_ = true;
+      }
+    }
   }
 
   void remove_watches() {
@@ -60,6 +78,7 @@ class Watch {
       inotify_rm_watch(events_, watch);
     }
     watches_.clear();
+    new_directories_.clear();
     outdated_ = false;
     blind_ = false;
   }
@@ -76,6 +95,8 @@ class Watch {
         }
       }
     } catch (const TooDeep&) {
+      blind_ = true;
+    } catch (const Failure&) {
       blind_ = true;
     }
   }
@@ -104,6 +125,8 @@ class Watch {
   Fd events_{inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
   std::vector<int> folder_watches_;
   std::vector<int> watches_;
+  // The runner has made these, and they are not watched yet.
+  std::vector<std::string> new_directories_;
   // The watches may no longer be on the right directories.
   bool outdated_ = false;
   // A directory could not be watched, so every run has to count as a change.

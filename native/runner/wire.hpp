@@ -41,30 +41,44 @@ class Fields {
 class Reply {
  public:
   void add(std::string_view field) {
-    bytes_.append(decimal(field.size())).append(":").append(field);
+    if (last_piece_.size() >= kPieceSize) end_piece();
+    last_piece_.append(decimal(field.size())).append(":").append(field);
     ++count_;
   }
 
   void add_integer(long long value) { add(decimal(value)); }
 
-  void add_all(const Reply& other) {
-    bytes_.append(other.bytes_);
+  // Moves the other's fields to the end of these.
+  void take_from(Reply& other) {
+    for (std::string& piece : other.pieces_) {
+      end_piece();
+      last_piece_ = std::move(piece);
+    }
+    last_piece_.append(other.last_piece_);
     count_ += other.count_;
+    other = Reply();
   }
 
   // The status, "ok" or "failed", goes before the fields.
-  void send(std::string_view status) const {
+  void send(std::string_view status) {
+    end_piece();
     std::string head = decimal(count_ + 1);
     head.append(":").append(decimal(status.size())).append(":").append(status);
-    // A short reply goes in one piece, so that difftest wakes once. A long one is not copied for that.
-    const bool is_short = bytes_.size() < (1 << 16);
-    if (is_short) head.append(bytes_);
-    write_all(STDOUT_FILENO, head, "the reply");
-    if (!is_short) write_all(STDOUT_FILENO, bytes_, "the reply");
+    // It joins the first piece, so that difftest wakes only once for a short reply.
+    pieces_.front().insert(0, head);
+    for (const std::string& piece : pieces_) {
+      write_all(STDOUT_FILENO, piece, "the reply");
+    }
   }
 
  private:
-  std::string bytes_;
+  // A long reply is kept in pieces, so that it is not copied as it grows.
+  static constexpr size_t kPieceSize = 1 << 20;
+
+  void end_piece() { pieces_.push_back(std::exchange(last_piece_, {})); }
+
+  std::vector<std::string> pieces_;
+  std::string last_piece_;
   size_t count_ = 0;
 };
 

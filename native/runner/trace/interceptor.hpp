@@ -58,9 +58,9 @@ class Interceptor {
   // Whether the tool had touched anything before the runner itself did.
   bool saw_changes() const { return saw_changes_; }
 
-  void add_to(Reply& reply) const {
+  void add_to(Reply& reply) {
     record_.add_to(reply);
-    reply.add_all(peeked_);
+    reply.take_from(peeked_);
   }
 
  private:
