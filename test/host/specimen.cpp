@@ -141,5 +141,6 @@ int main(int, char** argv) {
   if (task == "set-flags") set_flags(arguments[0]);
   if (task == "from-thread") run_from_thread(arguments);
   if (task == "without-ptrace") run_with_call_forbidden(SYS_ptrace, arguments);
+  if (task == "without-prctl") run_with_call_forbidden(SYS_prctl, arguments);
   if (task == "without-memory-reads") run_with_call_forbidden(SYS_process_vm_readv, arguments);
 }

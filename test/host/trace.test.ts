@@ -4,7 +4,7 @@ import type { Box } from '../../src/host/box.js';
 import type { Call } from '../../src/host/calls.js';
 import type { Outcome } from '../../src/host/outcome.js';
 import type { Step } from '../../src/tree/steps.js';
-import { build, inBox, makeDecoy, publicCopy, SETUPS, script, shell } from './setups.js';
+import { build, inBox, lacksNamespaces, makeDecoy, publicCopy, SETUPS, script, shell } from './setups.js';
 
 const specimen = await build('specimen');
 const staticSpecimen = await build('specimen', ['-static']);
@@ -75,6 +75,12 @@ test('a process that is left behind is traced until it is killed', () =>
     expect(outcome).toMatchObject({ end: 'exit', code: 0, lingered: true });
     expect(callsOf(outcome)).toContain('open out/late missing w');
   }));
+
+test.skipIf(lacksNamespaces)('tracing works in namespaces that have none for processes', () =>
+  inBox({ launcher: 'shift; exec "$RUNNER" mounts "$@"' }, async (box) => {
+    expect(callsOf(await traced(box, 'cat tree/d/a | cat'))).toContain('open tree/d/a file');
+  }),
+);
 
 test("the threads behind Node's asynchronous calls are followed", () =>
   inBox({}, async (box) => {
@@ -163,6 +169,7 @@ test('a traced program finds no io_uring', () =>
 
 test.each([
   ['without-ptrace', /^This machine forbids ptrace \(Operation not permitted\)|^Yama/],
+  ['without-prctl', /^This machine forbids seccomp filters/],
   ['without-memory-reads', /does not let difftest read a traced program's memory/],
 ])('on a machine %s, the box says why it cannot trace, and still runs tools', (restriction, why) =>
   inBox({ confinement: 'none', launcher: `exec ${specimen} ${restriction} "$RUNNER" "$@"` }, async (box) => {
