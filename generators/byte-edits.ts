@@ -1,4 +1,5 @@
 import { type Bytes, isUtf8, replaceInvalid, toText, utf8 } from '../src/tree/bytes.js';
+import { bytesAt, type Content, mapBytes, splice } from '../src/tree/content.js';
 
 /**
  * One small change to a name, a content or a target. Each leads from odd to plain, never the other
@@ -10,6 +11,8 @@ export interface ByteEdit {
   readonly words: string;
   /** The same bytes if it does not apply. */
   apply(bytes: Bytes): Bytes;
+  /** For an edit at one position: that position in so many bytes. */
+  at?(size: number): number;
 }
 
 const isContinuation = (byte: Bytes): boolean => byte >= '\x80' && byte <= '\xbf';
@@ -34,14 +37,25 @@ function changeFirstInvalid(bytes: Bytes): Bytes {
 }
 
 export const BYTE_EDITS: readonly ByteEdit[] = [
-  { name: 'first', words: 'Changing the first byte of', apply: (bytes) => replaceAt(bytes, 0) },
+  { name: 'first', words: 'Changing the first byte of', apply: (bytes) => replaceAt(bytes, 0), at: () => 0 },
   {
     name: 'middle',
     words: 'Changing a byte in the middle of',
     apply: (bytes) => (bytes.length > 2 ? replaceAt(bytes, bytes.length >> 1) : bytes),
+    at: (size) => Math.floor(size / 2),
   },
-  { name: 'last', words: 'Changing the last byte of', apply: (bytes) => replaceAt(bytes, bytes.length - 1) },
-  { name: 'length', words: 'Dropping the last byte of', apply: (bytes) => replaceAt(bytes, bytes.length - 1, '') },
+  {
+    name: 'last',
+    words: 'Changing the last byte of',
+    apply: (bytes) => replaceAt(bytes, bytes.length - 1),
+    at: (size) => size,
+  },
+  {
+    name: 'length',
+    words: 'Dropping the last byte of',
+    apply: (bytes) => replaceAt(bytes, bytes.length - 1, ''),
+    at: (size) => size,
+  },
   { name: 'case', words: 'Changing the case of', apply: (bytes) => asText(bytes, (text) => text.toLowerCase()) },
   { name: 'line-ends', words: 'Changing the line ends of', apply: (bytes) => bytes.replace(/\r\n?/g, '\n') },
   { name: 'invalid', words: 'Swapping one invalid UTF-8 byte for another in', apply: changeFirstInvalid },
@@ -53,3 +67,13 @@ export const BYTE_EDITS: readonly ByteEdit[] = [
   { name: 'odd-dropped', words: 'Dropping an odd character from', apply: (bytes) => bytes.replace(ODD, '') },
   { name: 'odd-replaced', words: 'Replacing an odd character in', apply: (bytes) => bytes.replace(ODD, '_') },
 ];
+
+const WINDOW = 8;
+
+/** Applies a byte edit to a content of any size. In a large one, an edit at a position sees only the bytes around it. */
+export function editContent(content: Content, apply: ByteEdit['apply'], position: number | undefined): Content {
+  if (typeof content === 'string' || position === undefined) return mapBytes(content, apply);
+  const start = Math.max(0, position - WINDOW);
+  const window = bytesAt(content, start, 2 * WINDOW);
+  return splice(content, start, window.length, apply(window));
+}

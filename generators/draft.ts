@@ -1,4 +1,4 @@
-import type { Random } from 'fast-check';
+import type { Arbitrary, Random } from 'fast-check';
 import type { Bytes } from '../src/tree/bytes.js';
 import { joinPath, parentOf, plainName, relativePath } from '../src/tree/paths.js';
 import {
@@ -7,6 +7,7 @@ import {
   type Entry,
   type File,
   file,
+  freshId,
   type Symlink,
   symlink,
   type Tree,
@@ -22,6 +23,8 @@ export class Draft {
   leads = false;
   /** Counts up each time a feature leads, so that it can take its variants in turn. */
   turn = 0;
+  /** The campaign's round, from 0, for what is too costly to add in every one. */
+  round = 0;
   /** The directories that features may build in. */
   readonly places: Bytes[] = [''];
   private readonly entries = new Map<Bytes, Entry>();
@@ -31,7 +34,24 @@ export class Draft {
     private readonly random: Random,
     /** No chain of directories grows longer than this, in bytes. */
     readonly longestPath: number,
+    /** Goes into plain names at the top and into contents, so that the trees of a pool do not clash. */
+    private readonly mark: number,
   ) {}
+
+  /** Goes on from a tree that exists. */
+  include(tree: Tree): void {
+    for (const entry of tree) this.entries.set(entry.path, entry);
+    this.lastId = freshId(tree) - 1;
+  }
+
+  /** An id that no entry has. */
+  newId(): number {
+    return ++this.lastId;
+  }
+
+  draw<T>(arbitrary: Arbitrary<T>): T {
+    return arbitrary.generate(this.random, undefined).value;
+  }
 
   /** From `least` to `most`, both included. */
   int(least: number, most: number): number {
@@ -58,18 +78,26 @@ export class Draft {
 
   /** A short content that no other file has. */
   content(): Bytes {
-    return `${this.pick(NAMES)}${this.lastId}`;
+    return `${this.pick(NAMES)}${this.mark}x${this.lastId}`;
   }
 
-  /** The parent given, or a new directory in it, in which all these names are free. */
+  /** A name with no feature. It may be taken. */
+  plainName(parent: Bytes): Bytes {
+    return parent ? this.pick(NAMES) : plainName(this.int(0, 25)) + plainName(26 + this.mark);
+  }
+
+  /** The parent given, or a new directory in it, in which all these names are free. The top is kept for the leader. */
   room(parent: Bytes, names: readonly Bytes[]): Bytes {
-    return names.some((name) => this.entries.has(joinPath(parent, name))) ? this.directory(parent).path : parent;
+    const isTaken = (parent === '' && !this.leads) || names.some((name) => this.entries.has(joinPath(parent, name)));
+    return isTaken ? this.directory(parent).path : parent;
   }
 
   put<T extends Entry>(parent: Bytes, name: Bytes | undefined, make: (id: number, path: Bytes) => T): T {
-    let path = name === undefined ? joinPath(parent, this.pick(NAMES)) : joinPath(this.room(parent, [name]), name);
-    while (this.entries.has(path)) path = joinPath(parent, plainName(this.int(26, 700 + 4 * this.lastId)));
-    const entry = make(++this.lastId, path);
+    let path =
+      name === undefined ? joinPath(parent, this.plainName(parent)) : joinPath(this.room(parent, [name]), name);
+    while (this.entries.has(path))
+      path = joinPath(parent, plainName(this.int(0, 25 + this.lastId)) + this.plainName(parent));
+    const entry = make(this.newId(), path);
     this.entries.set(path, entry);
     return entry;
   }

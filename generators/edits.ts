@@ -1,4 +1,5 @@
 import type { Bytes } from '../src/tree/bytes.js';
+import { bytesAt, type Content, concat, filled, sameContent, sizeOf, slice, splice } from '../src/tree/content.js';
 import { below, changeFile, freeName, move, replace, without } from '../src/tree/edit.js';
 import { childrenOf, isValidName, joinPath, nameOf, parentOf, relativePath } from '../src/tree/paths.js';
 import { pointee, resolve } from '../src/tree/resolve.js';
@@ -16,7 +17,7 @@ import {
   type Tree,
   toTree,
 } from '../src/tree/tree.js';
-import { BYTE_EDITS } from './byte-edits.js';
+import { BYTE_EDITS, editContent } from './byte-edits.js';
 
 /** Makes a twin that differs from a tree in one respect, at one entry, such that any digest must change. */
 export interface Edit {
@@ -25,8 +26,8 @@ export interface Edit {
   readonly clause: 'entry' | 'name' | 'place' | 'content' | 'target' | 'swap' | 'type' | 'boundary';
   /** The subject of a sentence: "Removing an entry". */
   readonly words: string;
-  /** Nothing if it does not apply there. */
-  apply(tree: Tree, entry: Entry): Tree | undefined;
+  /** Nothing if it does not apply there. Only an edit at a chosen byte takes an offset. */
+  apply(tree: Tree, entry: Entry, offset?: number): Tree | undefined;
 }
 
 const isRecord = (entry: Entry): entry is File | Symlink => isFile(entry) || isSymlink(entry);
@@ -38,9 +39,9 @@ function rename(tree: Tree, entry: Entry, name: Bytes): Tree | undefined {
   return isValidName(name) && counts(tree, entry) ? move(tree, entry, joinPath(parentOf(entry.path), name)) : undefined;
 }
 
-const refill = (tree: Tree, entry: Entry, change: (data: Bytes) => Bytes): Tree | undefined => {
+const refill = (tree: Tree, entry: Entry, change: (data: Content) => Content): Tree | undefined => {
   const data = isFile(entry) ? change(entry.data) : '';
-  return isFile(entry) && data !== entry.data ? changeFile(tree, entry, { data }) : undefined;
+  return isFile(entry) && !sameContent(data, entry.data) ? changeFile(tree, entry, { data }) : undefined;
 };
 
 const retarget = (tree: Tree, entry: Entry, change: (target: Bytes) => Bytes | undefined): Tree | undefined => {
@@ -56,12 +57,12 @@ const nextFile = (tree: Tree, entry: Entry): File | undefined => tree.slice(tree
 function refillPair(
   tree: Tree,
   entry: Entry,
-  change: (first: Bytes, second: Bytes) => [Bytes, Bytes],
+  change: (first: Content, second: Content) => [Content, Content],
 ): Tree | undefined {
   const next = nextFile(tree, entry);
   if (!isFile(entry) || !next || next.inode === entry.inode) return undefined;
   const [first, second] = change(entry.data, next.data);
-  return first === entry.data
+  return sameContent(first, entry.data)
     ? undefined
     : changeFile(changeFile(tree, entry, { data: first }), next, { data: second });
 }
@@ -69,8 +70,9 @@ function refillPair(
 /** Moves the end of a name to the front of the content or target. The name is split as (kept)(separator)(moved). */
 function shiftName(tree: Tree, entry: Entry, pattern: RegExp): Tree | undefined {
   const [, kept, separator = '', moved = ''] = pattern.exec(nameOf(entry.path)) ?? [];
-  const prefix = (bytes: Bytes): Bytes => moved + separator + bytes;
-  const longer = kept && (refill(tree, entry, prefix) ?? retarget(tree, entry, prefix));
+  const prefix = moved + separator;
+  const longer =
+    kept && (refill(tree, entry, (data) => concat(prefix, data)) ?? retarget(tree, entry, (target) => prefix + target));
   return longer ? rename(longer, entry, kept) : undefined;
 }
 
@@ -86,13 +88,14 @@ function bury(tree: Tree, entry: Entry, folder: Bytes, name: Bytes): Tree | unde
 const moveUp = (tree: Tree, entry: Entry): Tree | undefined =>
   move(tree, entry, joinPath(parentOf(parentOf(entry.path)), nameOf(entry.path)));
 
-const toFile = (tree: Tree, link: Entry, data: Bytes): Tree =>
+const toFile = (tree: Tree, link: Entry, data: Content): Tree =>
   replace(tree, { ...file(link.id, link.path, data), inode: freshId(tree) });
 
 function equalTarget(tree: Tree, link: Symlink): Bytes | undefined {
   const end = pointee(tree, link);
   if (resolve(tree, link).outside) return link.target.replace(/decoy\/file$/, 'decoy/same');
-  const equal = end && isFile(end) && tree.find((other) => other !== end && isFile(other) && other.data === end.data);
+  const equal =
+    end && isFile(end) && tree.find((other) => other !== end && isFile(other) && sameContent(other.data, end.data));
   return equal ? relativePath(parentOf(link.path), equal.path) : undefined;
 }
 
@@ -103,7 +106,9 @@ const swallow = (name: string, separator: Bytes, what: string): Edit => ({
   words: `Moving the next file's name and content into a content${what}`,
   apply(tree, entry) {
     const next = nextFile(tree, entry);
-    return next && refill(without(tree, [next]), entry, (data) => [data, next.path, next.data].join(separator));
+    return (
+      next && refill(without(tree, [next]), entry, (data) => concat(data, separator + next.path + separator, next.data))
+    );
   },
 });
 
@@ -124,7 +129,8 @@ const wholeEdits: readonly Edit[] = [
     name: 'rewrite',
     clause: 'content',
     words: "Changing every byte of a file's content",
-    apply: (tree, entry) => refill(tree, entry, (data) => (data.startsWith('2') ? '3' : '2').repeat(data.length)),
+    apply: (tree, entry) =>
+      refill(tree, entry, (data) => filled(bytesAt(data, 0, 1) === '2' ? '3' : '2', sizeOf(data))),
   },
   {
     name: 'retarget',
@@ -134,7 +140,7 @@ const wholeEdits: readonly Edit[] = [
   },
 ];
 
-const fieldEdits = BYTE_EDITS.flatMap(({ name, words, apply }): Edit[] => [
+const fieldEdits = BYTE_EDITS.flatMap(({ name, words, apply, at }): Edit[] => [
   {
     name: `name-${name}`,
     clause: 'name',
@@ -145,7 +151,7 @@ const fieldEdits = BYTE_EDITS.flatMap(({ name, words, apply }): Edit[] => [
     name: `content-${name}`,
     clause: 'content',
     words: `${words} a file`,
-    apply: (tree, entry) => refill(tree, entry, apply),
+    apply: (tree, entry) => refill(tree, entry, (data) => editContent(data, apply, at?.(sizeOf(data)))),
   },
   {
     name: `target-${name}`,
@@ -156,6 +162,15 @@ const fieldEdits = BYTE_EDITS.flatMap(({ name, words, apply }): Edit[] => [
 ]);
 
 const otherEdits: readonly Edit[] = [
+  {
+    name: 'content-at',
+    clause: 'content',
+    words: 'Changing one byte of a file',
+    apply: (tree, entry, offset = 0) =>
+      refill(tree, entry, (data) =>
+        offset < sizeOf(data) ? splice(data, offset, 1, bytesAt(data, offset, 1) === 'z' ? 'y' : 'z') : data,
+      ),
+  },
   {
     name: 'respell-target',
     clause: 'target',
@@ -235,7 +250,7 @@ const otherEdits: readonly Edit[] = [
     apply(tree, entry) {
       const next = nextFile(tree, entry);
       const name = nameOf(next?.path ?? '');
-      const longer = next && /^[a-z]/.test(name) && refill(tree, entry, (data) => data + name.charAt(0));
+      const longer = next && /^[a-z]/.test(name) && refill(tree, entry, (data) => concat(data, name.charAt(0)));
       return longer ? rename(longer, next, name.slice(1)) : undefined;
     },
   },
@@ -244,7 +259,10 @@ const otherEdits: readonly Edit[] = [
     clause: 'boundary',
     words: 'Moving a byte from one file to the next',
     apply: (tree, entry) =>
-      refillPair(tree, entry, (a, b) => (/.[a-z0-9]$/s.test(a.slice(-2)) ? [a.slice(0, -1), a.slice(-1) + b] : [a, b])),
+      refillPair(tree, entry, (a, b) => {
+        const last = sizeOf(a) > 1 ? bytesAt(a, sizeOf(a) - 1, 1) : '';
+        return /[a-z0-9]/.test(last) ? [slice(a, 0, sizeOf(a) - 1), concat(last, b)] : [a, b];
+      }),
   },
   swallow('swallow', '', ''),
   swallow('swallow-with-nul', '\0', ', with NULs between,'),

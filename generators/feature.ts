@@ -1,28 +1,50 @@
 import { without } from '../src/tree/edit.js';
 import type { Entry, Tree } from '../src/tree/tree.js';
 import type { Draft } from './draft.js';
+import type { Family } from './families.js';
+import type { Part } from './meetings.js';
 
-/** Something that a tree can hold and a tool can trip over. It drives generation, shrinking, attribution and coverage. */
-export interface Feature {
+/** What is known of a feature, whichever part of a case it is about. */
+export interface FeatureFacts {
   readonly name: string;
   /** A noun phrase: "a name with a newline". */
   readonly words: string;
-  /** Nearly every tree has it, so it tells no two causes apart. */
+  /** Nearly every case has it, so it tells no two bugs apart. */
   readonly everyday?: boolean;
   /** The broader features that it implies or is made of. */
   readonly within?: readonly string[];
-  /** Features that share a word here tend to be hit by one and the same mistake. `word:N` takes N of them failing alike, not 2. */
-  readonly kin?: readonly string[];
+  /** One mistake tends to hit all the features of a family. */
+  readonly families?: readonly Family[];
   /** Removing it takes other features along, so a cure proves nothing about it if one of those is needed. */
   readonly blunt?: boolean;
   /** It could lead a careless tool out of its case, so it is left out where the tool is not confined. */
   readonly escapes?: boolean;
-  /** The edits most likely to expose a fault at an entry that bears it. */
-  readonly edits?: readonly string[];
+  /** Putting trees side by side can make it, though none of them has it. */
+  readonly madeByPooling?: boolean;
   /** The fault that it usually points to, and the fix. */
   readonly likely?: string;
-  /** For a feature that is a range, its words for just these bearers: "a file of 65,536 bytes". */
-  exactly?(bearers: readonly Entry[]): string;
+  /** The clauses whose failure supports that hint. By default, any. */
+  readonly likelyIn?: readonly string[];
+}
+
+/** Something that a tree can hold and a tool can trip over. It drives generation, shrinking, attribution and coverage. */
+export interface Feature extends FeatureFacts {
+  /** The edits most likely to expose a fault at an entry that bears it. */
+  readonly edits?: readonly string[];
+  /** A tree that has it is never pooled: it is about the whole tree, or is costly, or may make a correct tool fail. */
+  readonly alone?: boolean;
+  /** A memfs volume cannot hold it, or treats it differently from a disk. */
+  readonly needsDisk?: boolean;
+  /** It is a list of whole names, and its words say more than any one of them would. */
+  readonly wholeNames?: boolean;
+  /** It only steers generation. A finding names what is left of it, such as one word. */
+  readonly unnamed?: boolean;
+  /** The words that it puts into trees, where it is made of words. */
+  readonly vocabulary?: readonly string[];
+  /** For a feature that is a range of sizes, lengths or counts. */
+  readonly range?: Range;
+  /** What it gives an entry on which it meets other features. */
+  readonly part?: Part;
   add(draft: Draft): void;
   /** The entries that have it. */
   bearers(tree: Tree): readonly Entry[];
@@ -32,11 +54,16 @@ export interface Feature {
   remove(tree: Tree, bearers: readonly Entry[]): Tree;
 }
 
-export const has = (tree: Tree, feature: Feature): boolean => feature.isIn?.(tree) ?? feature.bearers(tree).length > 0;
+export interface Range {
+  /** The amount that these bearers have. */
+  measure(bearers: readonly Entry[]): number;
+  /** The feature's words for one amount: "a file of 65,536 bytes". */
+  words(amount: string): string;
+  /** The tree with one more of it. */
+  grow(tree: Tree, bearers: readonly Entry[]): Tree;
+}
 
-/** The largest measure of some entries, for `exactly`. */
-export const largest = (entries: readonly Entry[], measure: (entry: Entry) => number): string =>
-  entries.reduce((most, entry) => Math.max(most, measure(entry)), 0).toLocaleString('en');
+export const has = (tree: Tree, feature: Feature): boolean => feature.isIn?.(tree) ?? feature.bearers(tree).length > 0;
 
 export const featuresIn = (tree: Tree, features: readonly Feature[]): Feature[] =>
   features.filter((feature) => has(tree, feature));
@@ -60,21 +87,9 @@ export function strip(tree: Tree, features: readonly Feature[]): Tree {
 }
 
 /** The names of all the features that these imply, themselves left out. */
-export function broaderThan(features: readonly Feature[], catalogue: readonly Feature[]): Set<string> {
+export function broaderThan(features: readonly FeatureFacts[], catalogue: readonly FeatureFacts[]): Set<string> {
   const names = new Set(features.flatMap((feature) => feature.within ?? []));
   for (const name of names)
     for (const broader of catalogue.find((feature) => feature.name === name)?.within ?? []) names.add(broader);
   return names;
-}
-
-/** Those of a tree's features that no other of them implies, by the catalogue's word or because it cannot outlive them here. */
-export function narrowest(tree: Tree, features: readonly Feature[], catalogue: readonly Feature[]): Feature[] {
-  const broader = broaderThan(features, catalogue);
-  const candidates = features.filter((feature) => !broader.has(feature.name));
-  const without = new Map(candidates.map((feature) => [feature, strip(tree, [feature])]));
-  const outlives = (a: Feature, b: Feature): boolean => has(without.get(b) ?? tree, a);
-  const narrow = candidates.filter(
-    (feature) => !candidates.some((other) => outlives(feature, other) && !outlives(other, feature)),
-  );
-  return narrow.length > 0 ? narrow : candidates;
 }

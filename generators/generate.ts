@@ -1,11 +1,15 @@
-import { Arbitrary, type Random, Stream, sample, Value } from 'fast-check';
+import { Arbitrary, type Random, Stream, Value } from 'fast-check';
 import { depthOf, plainName } from '../src/tree/paths.js';
 import { directory, file, symlink, type Tree } from '../src/tree/tree.js';
 import { Draft } from './draft.js';
-import { has, strip } from './feature.js';
+import { type Feature, has, strip } from './feature.js';
+import { addMeeting, meetingsOf } from './meetings.js';
 import type { Profile } from './profiles.js';
-import { leadOf, TURNS } from './seeds.js';
+import { type Position, positionOf, randomOf, TURNS } from './seeds.js';
 import { smallerTrees } from './smaller.js';
+
+/** Every planned meeting of two features comes up within this many rounds. */
+export const MEETING_ROUNDS = 6;
 
 function addPlainTree(draft: Draft, { directories, depth, nameLength }: Profile): void {
   for (let count = draft.int(...directories); count > 0; count--) {
@@ -18,31 +22,46 @@ function addPlainTree(draft: Draft, { directories, depth, nameLength }: Profile)
   for (let count = draft.int(1, 5); count > 0; count--) draft.file();
 }
 
-/** Each tree has a few features only (swarm testing), so that one fault does not hide the others in every tree. */
-function draw(random: Random, profile: Profile, lead?: { slot: number; turn: number }): Tree {
-  const draft = new Draft(random, profile.longestPath);
-  const { features, excluded } = profile;
+/** Adds this tree's share of the planned meetings. Trees that run alone have none. */
+function addMeetings(draft: Draft, { features, excluded }: Profile, { slot, turn }: Position): void {
+  if (features[slot]?.alone) return;
+  const { rows } = meetingsOf(features);
+  const hosts = features.filter(({ alone }) => !alone);
+  const first = (turn % MEETING_ROUNDS) * hosts.length + hosts.indexOf(features[slot] as Feature);
+  for (let index = first; index < rows.length; index += MEETING_ROUNDS * hosts.length) {
+    const allowed = rows[index]?.filter(({ name }) => !excluded.some((feature) => feature.name === name)) ?? [];
+    if (allowed.length > 1) addMeeting(draft, allowed);
+  }
+}
+
+/** Each tree has a few features only (swarm testing), so that one bug does not hide the others in every tree. */
+function draw(random: Random, profile: Profile, position: Position): Tree {
+  const { features, excluded, always } = profile;
+  const draft = new Draft(random, profile.longestPath, position.slot);
+  const lead = features[position.slot];
+  draft.round = position.round;
   addPlainTree(draft, profile);
-  for (let count = draft.pick([0, 1, 1, 2, 2, 3]); count >= 0; count--) {
-    const planned = count === 0 ? lead : undefined;
-    const feature = (planned && features[planned.slot]) ?? draft.pick(features);
-    draft.leads = count === 0;
-    draft.turn = planned?.turn ?? draft.int(0, TURNS - 1);
+  for (let count = draft.pick([0, 1, 1, 2, 2, 3]); count > 0; count--) {
+    const feature = draft.pick(features);
+    draft.turn = draft.int(0, TURNS - 1);
     if (!excluded.includes(feature)) feature.add(draft);
   }
+  addMeetings(draft, profile, position);
+  draft.leads = true;
+  draft.turn = position.turn;
+  if (lead && !excluded.includes(lead)) lead.add(draft);
+  for (const feature of always) if (!has(draft.finish(), feature)) feature.add(draft);
   return strip(draft.finish(), excluded);
 }
 
 export class TreeArbitrary extends Arbitrary<Tree> {
-  constructor(
-    private readonly profile: Profile,
-    private readonly lead?: { slot: number; turn: number },
-  ) {
+  constructor(private readonly profile: Profile) {
     super();
   }
 
   generate(random: Random): Value<Tree> {
-    return new Value(draw(random, this.profile, this.lead), undefined);
+    const position = positionOf(random.nextInt(0, 2 ** 31 - 1), this.profile.features.length);
+    return new Value(draw(random, this.profile, position), undefined);
   }
 
   canShrinkWithoutContext(value: unknown): value is Tree {
@@ -59,9 +78,9 @@ export class TreeArbitrary extends Arbitrary<Tree> {
 }
 
 /** One of each common type. It has the seed 0, and every campaign that waits for the clock does so on it. */
-const PROBE_TREE: Tree = [file(1, 'a', '1'), directory(2, 'b'), file(3, 'b/c', '2'), symlink(4, 'd', 'a')];
+export const PROBE_TREE: Tree = [file(1, 'a', '1'), directory(2, 'b'), file(3, 'b/c', '2'), symlink(4, 'd', 'a')];
 
 export function treeOf(seed: number, profile: Profile): Tree {
   if (seed === 0) return strip(PROBE_TREE, profile.excluded);
-  return sample(new TreeArbitrary(profile, leadOf(seed, profile.features.length)), { seed, numRuns: 1 })[0] ?? [];
+  return draw(randomOf(seed), profile, positionOf(seed, profile.features.length));
 }

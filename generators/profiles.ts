@@ -1,11 +1,17 @@
+import { cached } from '../src/tree/tree.js';
 import { broaderThan, type Feature } from './feature.js';
 import { contents } from './features/contents.js';
+import { copies } from './features/copies.js';
+import { ignoreRules, ruleFeatures } from './features/ignore-rules.js';
+import { linkTargets } from './features/link-targets.js';
 import { links } from './features/links.js';
 import { metadataFeatures, unreadableFeatures } from './features/metadata.js';
-import { names } from './features/names.js';
+import { gitReserved, names } from './features/names.js';
 import { pairs } from './features/pairs.js';
 import { punctuation } from './features/punctuation.js';
-import { pastPathMax, shapes } from './features/shapes.js';
+import { hugeCount, pastPathMax, shapes } from './features/shapes.js';
+import { hugeSizes, sizes } from './features/sizes.js';
+import { toolWords } from './features/words.js';
 
 /** Which features trees may have, and the shape of the plain tree that they are added to. */
 export interface Profile {
@@ -13,6 +19,17 @@ export interface Profile {
   readonly features: readonly Feature[];
   /** Never in a tree, not even by accident. */
   readonly excluded: readonly Feature[];
+  /** In every tree. */
+  readonly always: readonly Feature[];
+  /** How many trees a campaign runs by default, where that is not the usual number. */
+  readonly trees?: number;
+  /** For a profile of very large trees: the room that each job needs, and the default limits. */
+  readonly needs?: {
+    readonly bytes: number;
+    readonly entries: number;
+    readonly timeoutMs: number;
+    readonly shrinkTimeMs: number;
+  };
   /** How many directories the plain tree has, how deep they go, and how long their names can be. */
   readonly directories: readonly [least: number, most: number];
   readonly depth: number;
@@ -20,10 +37,24 @@ export interface Profile {
   readonly longestPath: number;
 }
 
-const readable = [...shapes, ...links, ...contents, ...names, ...punctuation, ...pairs, ...metadataFeatures];
+const readable = [
+  ...shapes,
+  ...links,
+  ...linkTargets,
+  ...copies,
+  ...contents,
+  ...sizes,
+  ...names,
+  ...punctuation,
+  ...pairs,
+  ...metadataFeatures,
+  ignoreRules,
+  toolWords([]),
+];
+const huge = [...hugeSizes, hugeCount];
 const hostile = [...unreadableFeatures, pastPathMax];
 
-export const CATALOGUE: readonly Feature[] = [...readable, ...hostile];
+export const CATALOGUE: readonly Feature[] = [...readable, ...ruleFeatures, gitReserved, ...hostile, ...huge];
 
 const EVERYDAY_PROJECT = new Set(
   `file several nesting empty-directory deep path-over-63 wide symlink directory-link upward-link empty-file same-content near-content
@@ -35,7 +66,8 @@ const EVERYDAY_PROJECT = new Set(
 
 const base = {
   features: readable,
-  excluded: hostile,
+  excluded: [...hostile, ...huge],
+  always: [],
   directories: [0, 3],
   depth: 3,
   nameLength: 0,
@@ -51,7 +83,15 @@ export const PROFILES: readonly Profile[] = [
     excluded: CATALOGUE.filter(({ name }) => !EVERYDAY_PROJECT.has(name)),
   },
   { ...base, name: 'deep', directories: [6, 30], depth: 30, nameLength: 60, longestPath: 3400 },
-  { ...base, name: 'hostile', features: CATALOGUE, excluded: [] },
+  { ...base, name: 'hostile', features: [...readable, ...hostile], excluded: huge },
+  {
+    ...base,
+    name: 'huge',
+    features: huge,
+    excluded: hostile,
+    trees: huge.length,
+    needs: { bytes: 20 * 2 ** 30, entries: 300_000, timeoutMs: 600_000, shrinkTimeMs: 1_800_000 },
+  },
 ];
 
 /** The profile with these features taken out, and with the link features if `symlink` is one. */
@@ -63,8 +103,12 @@ export function excluding(profile: Profile, unwanted: readonly Feature[]): Profi
 }
 
 /** All that a tree of this profile can have. */
-export const reachable = ({ features, excluded }: Profile): Feature[] =>
-  features.filter((feature) => !excluded.includes(feature));
+export const reachable = cached(({ features, excluded }: Profile): Feature[] =>
+  features.filter((feature) => !excluded.includes(feature)),
+);
 
-/** Every feature that the profile knows, in or out. */
-export const catalogueOf = ({ features, excluded }: Profile): Feature[] => [...new Set([...features, ...excluded])];
+/** The profile's features, and the rest of the catalogue: a tree that has been edited or shrunk can have any of them. */
+export const catalogueOf = ({ features }: Profile): Feature[] => [
+  ...CATALOGUE.map((feature) => features.find(({ name }) => name === feature.name) ?? feature),
+  ...features.filter(({ name }) => !CATALOGUE.some((feature) => feature.name === name)),
+];

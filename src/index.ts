@@ -1,21 +1,28 @@
+import fs from 'node:fs';
 import { resolve } from 'node:path';
 import type { Arbitrary } from 'fast-check';
 import { TreeArbitrary } from '../generators/generate.js';
 import { excluding } from '../generators/profiles.js';
 import { runCampaign as conductCampaign, type Observers } from './campaign/campaign.js';
 import { checkOptions } from './campaign/check-options.js';
+import { inputsOf } from './campaign/inputs.js';
 import type { CampaignOptions } from './campaign/options.js';
 import { type ProfileOptions, profileOf } from './campaign/profile.js';
+import { Stage } from './execute/stage.js';
 import { probeAbilities } from './host/abilities.js';
 import { withBox } from './host/box.js';
 import { randomSeed } from './host/random-seed.js';
 import { REFERENCE } from './kinds/hasher/models.js';
-import { Stage } from './kinds/lab/stage.js';
+import { type PlainTree, plainFeature, plainKind, plainTree } from './library/plain-contents.js';
 import { checkExports, writeExports } from './report/export.js';
 import { openRunFolder } from './report/run-folder.js';
 import type { Report } from './report/schema.js';
+import { verdictOf } from './report/summary.js';
 import { renderTerminal } from './report/terminal.js';
-import { failingFindings } from './report/verdict.js';
+import * as bytes from './tree/bytes.js';
+import { type Content, expand } from './tree/content.js';
+import * as encoding from './tree/encoding.js';
+import type { StoredTree } from './tree/schema.js';
 import type { Tree } from './tree/tree.js';
 
 export type { Draft } from '../generators/draft.js';
@@ -24,14 +31,14 @@ export { type NameFeature, nameFeature } from '../generators/features/name-featu
 export type { Progress } from './campaign/campaign.js';
 export type { CampaignOptions } from './campaign/options.js';
 export { type ReplayOptions, replayCase } from './campaign/replay.js';
-export type { Case } from './causes/failure.js';
+export type { Case } from './case/case.js';
+export type { Problem } from './case/problem.js';
+export type { Lab } from './execute/lab.js';
+export type { ToolFunction, ToolInput } from './execute/tool.js';
 export { HarnessError, UsageError } from './host/errors.js';
-export type { Check, Kind, Problem, Suite } from './kinds/kind.js';
-export type { Lab } from './kinds/lab/lab.js';
-export type { ToolFunction, ToolInput } from './kinds/lab/tool.js';
+export type { Check, Kind, Suite } from './kinds/kind.js';
 export type { Finding, Report } from './report/schema.js';
-export { type Bytes, toBuffer, toText, utf8 } from './tree/bytes.js';
-export { decodeTree } from './tree/encoding.js';
+export { type Bytes, utf8 } from './tree/bytes.js';
 export { type Entry, isDirectory, isFile, isSymlink, type Tree } from './tree/tree.js';
 
 export interface RunOptions extends CampaignOptions, Pick<Observers, 'onProgress'> {
@@ -51,19 +58,24 @@ export async function runCampaign({
   checkOptions(options);
   // A function under test may change the working directory.
   const paths = exports.map((path) => resolve(path));
-  checkExports(paths);
+  checkExports(paths, inputsOf(options));
   const seed = options.seed ?? (options.shard ? undefined : randomSeed());
   const name = typeof options.kind === 'string' ? options.kind : options.kind.name;
-  const folder = results === undefined ? undefined : openRunFolder(resolve(results), `${name}-${seed}`);
-  const report = await conductCampaign({ ...options, seed }, { folder, onProgress });
+  const folder =
+    results === undefined ? undefined : openRunFolder(resolve(results), `${name}-${seed}`, options.from !== undefined);
+  const kind = typeof options.kind === 'string' ? options.kind : plainKind(options.kind);
+  const report = await conductCampaign(
+    { ...options, kind, features: options.features?.map(plainFeature), seed },
+    { folder, onProgress },
+  );
   await writeExports(report, paths);
   return report;
 }
 
-/** For a test: like `runCampaign`, but any finding rejects, with the report as the error's message. */
+/** For a test: like `runCampaign`, but a finding or a run with no verdict rejects, with the report as the error's message. */
 export async function assertNoFindings(options: RunOptions): Promise<Report> {
   const report = await runCampaign(options);
-  if (failingFindings(report).length > 0) throw new Error(renderTerminal(report, { color: false, width: 100 }));
+  if (verdictOf(report).state !== 'passed') throw new Error(renderTerminal(report, { color: false, width: 100 }));
   return report;
 }
 
@@ -73,22 +85,22 @@ export interface TreeOptions extends ProfileOptions {
 }
 
 /** A fast-check arbitrary of trees, which shrinks them as trees. */
-export function trees(options: TreeOptions = {}): Arbitrary<Tree> {
-  const profile = profileOf(options);
-  return new TreeArbitrary(
-    options.risky
-      ? profile
-      : excluding(
-          profile,
-          profile.features.filter(({ escapes }) => escapes),
-        ),
-  );
+export function trees(options: TreeOptions = {}): Arbitrary<PlainTree> {
+  const profile = profileOf({ ...options, features: options.features?.map(plainFeature) });
+  const risky = options.risky ? [] : profile.features.filter(({ escapes }) => escapes);
+  return new TreeArbitrary(excluding(profile, risky)).map(plainTree, (tree) => tree as Tree);
 }
+
+/** The tree that a finding or a saved case holds. */
+export const decodeTree = (stored: StoredTree): PlainTree => plainTree(encoding.decodeTree(stored));
+
+export const toBuffer = (content: Content): Buffer => bytes.toBuffer(expand(content));
+export const toText = (content: Content): string => bytes.toText(expand(content));
 
 /** Writes a tree into a temporary folder, gives `use` the path of its root, and removes it again. */
 export function withTree<T>(tree: Tree, use: (root: string) => T | Promise<T>): Promise<T> {
   return withBox({ confinement: 'none' }, async (box) => {
-    new Stage(box, await probeAbilities(box)).put(tree);
+    new Stage(box, await probeAbilities(box), fs).put(tree);
     await box.settle();
     return use(`${box.folder}/tree`);
   });

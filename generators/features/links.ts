@@ -1,62 +1,13 @@
-import { type Bytes, isUtf8, replaceInvalid } from '../../src/tree/bytes.js';
-import { addFile, replace, toFiles } from '../../src/tree/edit.js';
+import type { Bytes } from '../../src/tree/bytes.js';
+import { toFiles } from '../../src/tree/edit.js';
 import { CASE_FOLDER } from '../../src/tree/outside.js';
-import { childrenOf, depthOf, isBelow, joinPath, nameOf, parentOf, relativePath } from '../../src/tree/paths.js';
+import { depthOf, isBelow, nameOf, parentOf, relativePath } from '../../src/tree/paths.js';
 import { pointee, resolve } from '../../src/tree/resolve.js';
-import {
-  byPath,
-  cached,
-  isDirectory,
-  isFile,
-  isSpecial,
-  isSymlink,
-  payloadOf,
-  type Symlink,
-  type Tree,
-} from '../../src/tree/tree.js';
+import { isDirectory, isSpecial, type Symlink, type Tree } from '../../src/tree/tree.js';
 import type { Draft } from '../draft.js';
-import { type Feature, largest } from '../feature.js';
-import type { Description } from './name-feature.js';
-import { ACCENT, DECODED } from './names.js';
-
-const linksOf = cached((tree: Tree) => tree.filter(isSymlink));
-
-/** Points each link at a plain file beside it, adding one where there is none, under a name that no twin is likely to want. */
-function pointAtFiles(tree: Tree, links: readonly Symlink[]): Tree {
-  let result = tree;
-  const targets = new Map<Bytes, Bytes>();
-  for (const parent of new Set(links.map((link) => parentOf(link.path)))) {
-    let beside = childrenOf(tree)
-      .get(parent)
-      ?.find((entry) => isFile(entry) && /^[a-z]{1,8}$/.test(nameOf(entry.path)));
-    if (!beside) [result, beside] = addFile(result, parent, byPath(tree).has(joinPath(parent, 'z')) ? undefined : 'z');
-    targets.set(parent, nameOf(beside.path));
-  }
-  return replace(result, ...links.map((link) => ({ ...link, target: targets.get(parentOf(link.path)) ?? 'a' })));
-}
-
-interface LinkFeature extends Description {
-  add(draft: Draft): void;
-  test(link: Symlink, tree: Tree): boolean;
-  /** The nearest target without the feature. By default, or without an answer, the link is pointed at a file. */
-  cure?(link: Symlink, tree: Tree): Bytes | undefined;
-}
-
-function linkFeature({ test, cure, ...feature }: LinkFeature): Feature {
-  return {
-    edits: ['retarget'],
-    ...feature,
-    within: ['symlink', ...(feature.within ?? [])],
-    bearers: (tree) => linksOf(tree).filter((link) => test(link, tree)),
-    remove(tree, bearers) {
-      const cured = bearers.filter(isSymlink).map((link) => ({ ...link, target: cure?.(link, tree) ?? '' }));
-      return pointAtFiles(
-        replace(tree, ...cured.filter((link) => link.target)),
-        cured.filter((link) => !link.target),
-      );
-    },
-  };
-}
+import { family } from '../families.js';
+import type { Feature } from '../feature.js';
+import { linkFeature, linksOf, pointing } from './link-feature.js';
 
 /** The tidy relative way to where a link ends, if that is in the tree. */
 function direct(link: Symlink, tree: Tree): Bytes | undefined {
@@ -66,58 +17,14 @@ function direct(link: Symlink, tree: Tree): Bytes | undefined {
 
 const leadsToDirectory = (link: Symlink, tree: Tree): boolean => pointee(tree, link)?.type === 'directory';
 
-/** Targets with something odd in their text. They dangle, as a target that resolves would need an odd name too. */
-const targetFeature = (
-  description: Description,
-  targets: Bytes[],
-  test: (target: Bytes) => boolean,
-  cure: (target: Bytes) => Bytes,
-): Feature =>
-  linkFeature({
-    edits: ['target-odd-dropped', 'target-odd-replaced'],
-    ...description,
-    add: (draft) => void draft.variants(targets).map((target) => draft.link(target)),
-    test: ({ target }) => test(target),
-    cure: ({ target }) => cure(target),
-  });
-
-const targetWith = (
-  name: string,
-  what: string,
-  pattern: RegExp,
-  targets: Bytes[],
-  more: Partial<Description> = {},
-): Feature =>
-  targetFeature(
-    {
-      name: `target-${name}`,
-      words: `a link target with ${what}`,
-      kin: ['target-text'],
-      likely: "A link's target is cleaned up. Keep its bytes.",
-      ...more,
-    },
-    targets,
-    (target) => pattern.test(target.replace(CASE_FOLDER, '')),
-    (target) => target.replace(new RegExp(pattern, 'g'), 'x'),
-  );
-
-const longTarget = (limit: number, lengths: number[], within: string[]): Feature =>
-  targetFeature(
-    {
-      name: `target-over-${limit}`,
-      words: `a link target longer than ${limit.toLocaleString('en')} bytes`,
-      within,
-      exactly: (bearers) => `a link target of ${largest(bearers, (link) => payloadOf(link).length)} bytes`,
-      edits: ['target-last'],
-      likely: "A link's target is cut to fit a buffer or a format's field.",
-    },
-    // Names of 99 bytes, since a longer name than the kernel allows would be another matter.
-    lengths.map((length) => `${`${'x'.repeat(99)}/`.repeat(41).slice(0, length - 2)}xy`),
-    (target) => target.length > limit,
-    (target) => `x${target.slice(-3)}`,
-  );
+const toFile = (draft: Draft, parent: Bytes): Bytes => nameOf(draft.file(parent).path);
 
 const FOLLOWED = 'The link is followed. Use lstat and readlink.';
+/** The ways in which following a link shows. A changed mode, say, is not one of them. */
+const WHEN_FOLLOWED = ['type', 'entry', 'missing', 'extra', 'oracle', 'refusal', 'crash', 'hang', 'quota', 'flood'];
+const UNRESOLVABLE = family('unresolvable');
+const LINK_TO_OTHER = family('link-to-other');
+const LEAVING = family('leaving');
 const UNTIDY = /\/\/|.\/$|^\.\/|\/\.(\/|$)|(^|\/)(?!\.\.\/)[^/]+\/\.\.(\/|$)/s;
 
 export const links: readonly Feature[] = [
@@ -125,6 +32,8 @@ export const links: readonly Feature[] = [
     name: 'symlink',
     words: 'a symlink',
     likely: 'The link is followed or skipped. Use lstat, and take its target as text from readlink.',
+    likelyIn: WHEN_FOLLOWED,
+    part: pointing(toFile),
     edits: ['link-to-copy', 'link-to-text', 'retarget-equal', 'shift-name'],
     add(draft) {
       const { path, data } = draft.file();
@@ -138,16 +47,20 @@ export const links: readonly Feature[] = [
     name: 'dangling-link',
     words: 'a dangling symlink',
     blunt: true,
-    kin: ['unresolvable'],
+    part: pointing(() => 'missing'),
+    families: [UNRESOLVABLE],
     likely: FOLLOWED,
+    likelyIn: WHEN_FOLLOWED,
     add: (draft) => void draft.variants(['missing', 'no/such']).map((target) => draft.link(target)),
     test: (link, tree) => resolve(tree, link).end === 'dangling',
   }),
   linkFeature({
     name: 'directory-link',
     words: 'a symlink to a directory',
-    kin: ['link-to-other'],
+    families: [LINK_TO_OTHER],
     likely: FOLLOWED,
+    likelyIn: WHEN_FOLLOWED,
+    part: pointing((draft, parent) => nameOf(draft.folder(parent).path)),
     add: (draft) => void draft.linkTo(draft.folder().path),
     test: leadsToDirectory,
   }),
@@ -155,7 +68,10 @@ export const links: readonly Feature[] = [
     name: 'link-cycle',
     words: 'a symlink to a directory above it',
     within: ['directory-link', 'upward-link'],
+    needsDisk: true,
+    part: pointing(() => '.'),
     likely: FOLLOWED,
+    likelyIn: WHEN_FOLLOWED,
     add: (draft) => void draft.link(draft.inTurn(['.', '..']), draft.folder().path),
     test(link, tree) {
       const end = resolve(tree, link).outside ? undefined : pointee(tree, link);
@@ -181,8 +97,10 @@ export const links: readonly Feature[] = [
     name: 'link-loop',
     words: 'a loop of symlinks',
     within: ['link-chain'],
-    kin: ['unresolvable'],
+    needsDisk: true,
+    families: [UNRESOLVABLE],
     likely: FOLLOWED,
+    likelyIn: WHEN_FOLLOWED,
     add(draft) {
       const place = draft.room(draft.place(), ['k', 'l', 'm']);
       for (const loop of draft.variants([['kk'], ['lm', 'ml']]))
@@ -194,8 +112,9 @@ export const links: readonly Feature[] = [
     name: 'special-link',
     words: 'a symlink to a FIFO',
     within: ['fifo'],
-    kin: ['link-to-other'],
+    families: [LINK_TO_OTHER],
     likely: FOLLOWED,
+    likelyIn: WHEN_FOLLOWED,
     add: (draft) =>
       void draft.linkTo(
         draft.put(draft.place(), undefined, (id, path) => ({ type: 'fifo', id, path, mode: 0o644 })).path,
@@ -211,9 +130,11 @@ export const links: readonly Feature[] = [
   }),
   linkFeature({
     name: 'outside-link',
+    needsDisk: true,
+    part: pointing((_, parent) => `${'../'.repeat(depthOf(parent) + 1)}decoy/file`),
     words: 'a symlink that leaves the tree',
     within: ['upward-link'],
-    kin: ['leaving'],
+    families: [LEAVING],
     escapes: true,
     edits: ['retarget', 'retarget-equal'],
     add(draft) {
@@ -226,9 +147,10 @@ export const links: readonly Feature[] = [
   }),
   linkFeature({
     name: 'absolute-link',
+    part: pointing(() => `${CASE_FOLDER}/decoy/file`),
     words: 'a symlink with an absolute target',
     within: ['outside-link'],
-    kin: ['leaving'],
+    families: [LEAVING],
     escapes: true,
     add(draft) {
       for (const to of draft.variants(['tree', 'decoy/file', 'decoy/dir']))
@@ -242,6 +164,8 @@ export const links: readonly Feature[] = [
   }),
   linkFeature({
     name: 'untidy-target',
+    needsDisk: true,
+    part: pointing((draft, parent) => `./${toFile(draft, parent)}`),
     words: 'a link target that could be spelled more simply, such as ./a or a/',
     likely: "A link's target is normalized. Keep its bytes.",
     edits: ['respell-target'],
@@ -254,34 +178,4 @@ export const links: readonly Feature[] = [
     test: ({ target }) => UNTIDY.test(target),
     cure: direct,
   }),
-  targetWith('newline', 'a newline', /[\n\r]/, ['x\n', 'x\ny', 'x\r\n'], {
-    edits: ['target-length', 'target-line-ends'],
-    escapes: true,
-    likely: 'The target passes through $(...) or is read as a line, which drops newlines.',
-  }),
-  targetWith('space', 'a space', /[ \t]/, ['x y', 'x ', ' x'], { escapes: true }),
-  targetWith('backslash', 'a backslash', /\\/, ['x\\y', 'x\\'], { escapes: true }),
-  targetWith('punctuation', 'punctuation', /[:%*$"']|^-/, ['x:y', 'c:x', '%s', '*', '-n', '$x', `x"'`], {
-    escapes: true,
-  }),
-  targetWith('uppercase', 'a capital letter', /[A-Z]/, ['Xy'], { edits: ['target-case'] }),
-  targetWith('non-ascii', 'bytes that are not ASCII', /[\x80-\xff]+/, [`x${ACCENT}`, 'xe\xcc\x81'], {
-    edits: ['target-form', 'target-last'],
-  }),
-  targetFeature(
-    {
-      name: 'target-invalid-utf8',
-      words: 'a link target that is not UTF-8',
-      within: ['target-non-ascii'],
-      kin: ['decoding'],
-      edits: ['target-invalid'],
-      likely: DECODED,
-    },
-    ['x\xff'],
-    (target) => !isUtf8(target),
-    (target) => replaceInvalid(target, () => ACCENT),
-  ),
-  longTarget(63, [64, 100, 101, 129], []),
-  longTarget(254, [255, 256, 257, 513], ['target-over-63']),
-  longTarget(1022, [1023, 1024, 1025, 4095], ['target-over-254']),
 ];

@@ -1,5 +1,14 @@
 import { replace, toFiles } from '../../src/tree/edit.js';
-import { type Entry, isFile, isSymlink, isUnreadable, plainMode, type Special } from '../../src/tree/tree.js';
+import {
+  BASE_TIME,
+  type Entry,
+  isFile,
+  isSymlink,
+  isUnreadable,
+  plainMode,
+  type Special,
+} from '../../src/tree/tree.js';
+import { family } from '../families.js';
 import type { Feature } from '../feature.js';
 import type { Description } from './name-feature.js';
 
@@ -21,7 +30,9 @@ const mode = (name: string, words: string, type: 'file' | 'directory', bits: num
     {
       name,
       words,
-      kin: ['mode'],
+      families: [family('mode', `private-${type}`)],
+      needsDisk: modes.some((one) => !(one & 0o200)),
+      part: { axis: 'mode', type, give: (draft) => ({ mode: draft.pick(modes) }) },
       add: (draft) =>
         void draft
           .variants(modes)
@@ -31,14 +42,24 @@ const mode = (name: string, words: string, type: 'file' | 'directory', bits: num
     (entry) => (isSymlink(entry) ? entry : { ...entry, mode: (entry.mode & ~bits) | (plainMode(entry) & bits) }),
   );
 
-const time = (name: string, words: string, test: (mtime: number) => boolean, times: number[]): Feature =>
+const time = (
+  name: string,
+  words: string,
+  test: (mtime: number) => boolean,
+  times: number[],
+  more: Partial<Description> = {},
+): Feature =>
   metadata(
     {
       name,
       words,
-      kin: ['time'],
+      families: [family('time')],
+      within: ['other-mtime'],
+      needsDisk: true,
+      part: { axis: 'mode', type: 'file', give: (draft) => ({ mtime: draft.pick(times) }) },
       likely: 'A time does not fit its field, or is compared with the clock.',
       add: (draft) => void draft.variants(times).map((mtime) => draft.file(undefined, undefined, { mtime })),
+      ...more,
     },
     ({ mtime }) => mtime !== undefined && test(mtime),
     (entry) => ({ ...entry, mtime: undefined }),
@@ -47,7 +68,10 @@ const time = (name: string, words: string, test: (mtime: number) => boolean, tim
 const special = (type: Special['type'], words: string): Feature => ({
   name: type,
   words,
-  kin: ['special'],
+  families: [family('special')],
+  needsDisk: true,
+  part: { axis: 'type', type, give: () => ({}) },
+  likelyIn: ['hang', 'refusal', 'crash'],
   likely: 'Whatever is not a directory or a link is opened as a file. Test for a regular file first.',
   add: (draft) => void draft.put(draft.place(), undefined, (id, path) => ({ type, id, path, mode: 0o644 })),
   bearers: (tree) => tree.filter((entry) => entry.type === type),
@@ -59,7 +83,9 @@ const unreadable = (type: 'file' | 'directory', modes: number[]): Feature =>
     {
       name: `unreadable-${type}`,
       words: `an unreadable ${type}`,
-      kin: ['unreadable'],
+      families: [family('unreadable')],
+      alone: true,
+      needsDisk: true,
       within: [`private-${type}`, `read-only-${type}`],
       likely: 'An error from open or readdir is ignored. Report it, and exit with a failure.',
       add: (draft) =>
@@ -81,19 +107,49 @@ export const metadataFeatures: readonly Feature[] = [
   {
     ...mode('read-only-directory', 'a read-only directory', 'directory', 0o200, [0o555]),
     likely: 'A directory gets its mode before it is filled, or never. Set it last.',
+    likelyIn: ['refusal', 'missing'],
   },
   mode('writable-directory', 'a directory that others may write', 'directory', 0o022, [0o775, 0o777]),
   mode('sticky-directory', 'a sticky or setgid directory', 'directory', 0o7000, [0o1755, 0o2755]),
+  time('other-mtime', 'an older or newer entry', () => true, [BASE_TIME - 10 ** 8, BASE_TIME + 10 ** 8], {
+    within: [],
+    families: [],
+    needsDisk: false,
+    likely: undefined,
+  }),
   time('old-mtime', 'a time before 1980', (mtime) => mtime < YEAR_1980, [0, 1, -86_400]),
   time('future-mtime', 'a time after 2038', (mtime) => mtime >= YEAR_2038, [YEAR_2038 + 1000, 2 ** 32 + 2 ** 27]),
   metadata(
     {
       name: 'xattr',
       words: 'an extended attribute',
+      needsDisk: true,
+      part: { axis: 'mode', type: 'file', give: () => ({ xattr: 'value' }) },
       add: (draft) => void draft.file(undefined, undefined, { xattr: 'value' }),
     },
     (entry) => isFile(entry) && Boolean(entry.xattr),
     (entry) => (isFile(entry) ? { ...entry, xattr: undefined } : entry),
+  ),
+  metadata(
+    {
+      name: 'acl',
+      words: 'an access control list',
+      needsDisk: true,
+      add: (draft) => void draft.file(undefined, undefined, { acl: true }),
+    },
+    (entry) => isFile(entry) && entry.acl === true,
+    (entry) => (isFile(entry) ? { ...entry, acl: undefined } : entry),
+  ),
+  metadata(
+    {
+      name: 'fractional-mtime',
+      words: 'a time with a fraction of a second',
+      needsDisk: true,
+      add: (draft) =>
+        void draft.variants([123_456_789, 999_999_999, 1]).map((nanos) => draft.file(undefined, undefined, { nanos })),
+    },
+    ({ nanos }) => nanos !== undefined,
+    (entry) => ({ ...entry, nanos: undefined }),
   ),
   special('fifo', 'a FIFO'),
   special('socket', 'a socket'),

@@ -17,8 +17,10 @@ export interface NameFeature extends Description {
 
 const namesOf = cached((tree: Tree) => tree.map((entry): [Bytes, Entry] => [nameOf(entry.path), entry]));
 
-/** No built-in feature is in a name of one or two letters, and most names are such. */
-export const oddNamesOf = cached((tree: Tree) => namesOf(tree).filter(([name]) => !/^[a-z]{1,2}$/.test(name)));
+const SHORT_AND_PLAIN = /^[a-z]{1,3}$/;
+
+/** Most names are up to three letters, and few features can be in such a name. */
+export const oddNamesOf = cached((tree: Tree) => namesOf(tree).filter(([name]) => !SHORT_AND_PLAIN.test(name)));
 
 /** A name matters differently on a file, a directory and a link, and at the top, where it begins a path. */
 function addNames(draft: Draft, names: readonly Bytes[]): void {
@@ -37,15 +39,21 @@ function addNames(draft: Draft, names: readonly Bytes[]): void {
   }
 }
 
+/** The bits of one or two bytes near the start of a name. A feature that none of them has is about whole words. */
+const piecesOf = (name: Bytes): Bytes[] =>
+  [...name.slice(0, 12)].flatMap((byte, at) => [byte, `a${byte}a`, name.slice(at, at + 2)]);
+
 /** A feature that some names have, from a pattern and examples. */
 export function nameFeature({ pattern, names, cure, ...description }: NameFeature): Feature {
-  const candidates = names.some((name) => /^[a-z]{1,2}$/.test(name)) ? namesOf : oddNamesOf;
+  const candidates = names.some((name) => SHORT_AND_PLAIN.test(name)) ? namesOf : oddNamesOf;
   const nearest =
     cure ??
     ((name: Bytes): Bytes =>
       pattern instanceof RegExp ? name.replace(new RegExp(pattern, `${pattern.flags}g`), 'a') : 'a');
   return {
     edits: ['name-odd-dropped', 'name-odd-replaced', 'shift-over-separator', 'split-name'],
+    part: { axis: 'name', give: (draft) => ({ name: draft.pick(names) }) },
+    wholeNames: !names.flatMap(piecesOf).some((piece) => pattern.test(piece)),
     ...description,
     add: (draft) => addNames(draft, names),
     bearers(tree) {

@@ -1,10 +1,10 @@
 import { isUtf8, MULTIBYTE, replaceInvalid, toText, utf8 } from '../../src/tree/bytes.js';
-import { nameOf } from '../../src/tree/paths.js';
-import { type Feature, largest } from '../feature.js';
+import { COLLATION, DECODING, IGNORED, LINE_END, WHITESPACE, WINDOWS } from '../families.js';
+import type { Feature } from '../feature.js';
+import { around, NAME_LENGTH } from '../ranges.js';
 import { type NameFeature, nameFeature } from './name-feature.js';
-import { WINDOWS } from './punctuation.js';
 
-const IGNORED = 'The tool has a built-in list of names to skip. Make that an option.';
+const SKIP_LIST = 'The tool has a built-in list of names to skip. Make that an option.';
 export const DECODED = 'Bytes are decoded as text, and what does not decode is lost. Keep them as bytes.';
 export const ACCENT = utf8('é');
 
@@ -17,9 +17,10 @@ const wellKnown = (name: string, words: string, names: string[], more: Partial<N
     pattern: { test: (given) => names.includes(given) },
     cure: (given) => (given.startsWith('.') ? '.a' : 'a'),
     within: ['leading-dot', 'uppercase', 'underscore', 'extension', 'digit', 'inner-dash', 'plus-or-caret'],
-    kin: ['ignored'],
+    wholeNames: true,
+    families: [IGNORED],
     edits: ['remove'],
-    likely: IGNORED,
+    likely: SKIP_LIST,
     ...more,
   });
 
@@ -46,9 +47,19 @@ const unicode = (
 /** Keeps the end, where the variants differ, and begins at a whole character. */
 const shortened = (name: string): string => `a${name.slice(-8).replace(/^[\x80-\xbf]+/, '')}`;
 export const BUFFER = "A name or path is cut to fit a buffer or a format's field.";
-const longestName: Feature['exactly'] = (bearers) =>
-  `a name of ${largest(bearers, ({ path }) => nameOf(path).length)} bytes`;
 const a = (count: number): string => 'a'.repeat(count);
+
+/** When it leads, its tree also gets a name of each length near a round number. */
+const withRoundLengths = (feature: Feature): Feature => ({
+  ...feature,
+  add(draft) {
+    if (draft.leads) {
+      const { path } = draft.directory();
+      for (const length of around(8, 16, 32, 64, 100, 128)) draft.file(path, `b${a(length - 1)}`);
+    }
+    feature.add(draft);
+  },
+});
 
 export const names: readonly Feature[] = [
   nameFeature({
@@ -82,7 +93,7 @@ export const names: readonly Feature[] = [
     pattern: /\.$/,
     names: ['a.', 'bc.'],
     within: ['extension'],
-    kin: [WINDOWS],
+    families: [WINDOWS],
   }),
   nameFeature({
     name: 'extension',
@@ -97,7 +108,7 @@ export const names: readonly Feature[] = [
     pattern: /[A-Z]/,
     names: ['B', 'Zb', 'aC'],
     cure: (name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
-    kin: ['collation'],
+    families: [COLLATION],
     edits: ['name-case'],
     likely: 'Names are compared or recorded without regard to case. Use their bytes.',
   }),
@@ -115,6 +126,7 @@ export const names: readonly Feature[] = [
     pattern: /^(tree|out|difftest-case)$/,
     names: ['tree', 'out', 'difftest-case'],
     within: ['inner-dash'],
+    wholeNames: true,
     edits: ['remove'],
     likely: "The root's path is removed by search and replace. Cut it off the front instead.",
   }),
@@ -163,21 +175,22 @@ export const names: readonly Feature[] = [
     pattern: /(?<=.\.)(tmp|bak|swp|log|o|pyc|lock|orig|part)$/,
     names: ['a.tmp', 'a.bak', 'a.swp', 'a.log', 'a.o', 'a.pyc', 'a.lock', 'a.orig'],
     within: ['extension'],
-    kin: ['ignored'],
+    wholeNames: true,
+    families: [IGNORED],
     edits: ['remove'],
-    likely: IGNORED,
+    likely: SKIP_LIST,
   }),
   wellKnown(
     'property-name',
     'a name such as __proto__ or constructor',
     ['__proto__', 'constructor', 'toString', 'length', 'null', 'undefined'],
     {
-      kin: [],
+      families: [],
       likely: 'Names are keys of a plain object. Use a Map.',
     },
   ),
   wellKnown('device-name', 'a name that Windows reserves, such as CON', ['CON', 'nul', 'aux.txt', 'COM1'], {
-    kin: [WINDOWS],
+    families: [WINDOWS],
     likely: undefined,
   }),
   nameFeature({
@@ -206,10 +219,10 @@ export const names: readonly Feature[] = [
     'an invisible character',
     /[\u200b\ufeff\u202e\u00a0]/,
     ['a\u200bb', '\ufeffa', 'a\u202eb', 'a\u00a0'],
-    { kin: ['whitespace'] },
+    { families: [WHITESPACE] },
   ),
   unicode('line-separator', 'a Unicode line separator', /[\u2028\u2029\u0085]/, ['a\u2028b', 'a\u0085b'], {
-    kin: ['line-end', 'whitespace'],
+    families: [LINE_END, WHITESPACE],
   }),
   unicode('replacement-character', 'U+FFFD in it', /\ufffd/, ['a\ufffd']),
   nameFeature({
@@ -219,26 +232,29 @@ export const names: readonly Feature[] = [
     names: ['a\xff', '\xe9b', 'a\xed\xa0\x80', 'a\xc3'],
     cure: (name) => replaceInvalid(name, () => ACCENT),
     within: ['non-ascii'],
-    kin: ['decoding'],
+    families: [DECODING],
+    needsDisk: true,
     edits: ['name-invalid'],
     likely: DECODED,
   }),
-  nameFeature({
-    name: 'long-name',
-    words: 'a name longer than 63 bytes',
-    exactly: longestName,
-    within: ['path-over-63'],
-    pattern: { test: (name) => name.length > 63 },
-    // Archive formats change their encoding past 100 bytes, and then meet odd characters on another path.
-    names: [a(64), `${a(99)}b`, `${a(110)}\nb`, `${a(120)} b`, ACCENT.repeat(80)],
-    cure: shortened,
-    edits: ['name-last', 'name-middle'],
-    likely: BUFFER,
-  }),
+  withRoundLengths(
+    nameFeature({
+      name: 'long-name',
+      words: 'a name longer than 63 bytes',
+      range: NAME_LENGTH,
+      within: ['path-over-63'],
+      pattern: { test: (name) => name.length > 63 },
+      // Archive formats change their encoding past 100 bytes, and then meet odd characters on another path.
+      names: [a(64), `${a(99)}b`, `${a(110)}\nb`, `${a(120)} b`, ACCENT.repeat(80)],
+      cure: shortened,
+      edits: ['name-last', 'name-middle'],
+      likely: BUFFER,
+    }),
+  ),
   nameFeature({
     name: 'longest-name',
     words: 'a name of 240 to 255 bytes',
-    exactly: longestName,
+    range: NAME_LENGTH,
     pattern: { test: (name) => name.length >= 240 },
     names: [a(255), `${a(253)}b`],
     cure: shortened,
@@ -247,3 +263,15 @@ export const names: readonly Feature[] = [
     likely: 'A name is cut to fit a buffer, or a temporary name is made by adding to it.',
   }),
 ];
+
+const RESERVED_BY_GIT = /(?:^|.\\)(?:\.git(?:modules)?|git~1|gitmod~[1-4]|gi7eba~[1-9])[. ]*(?:$|[\\:])/is;
+
+/** No tree is given such a name, but a real directory or a twin can have one. */
+export const gitReserved: Feature = nameFeature({
+  name: 'git-reserved',
+  words: 'a name that git takes for .git or .gitmodules, such as .GIT or git~1',
+  pattern: { test: (name) => RESERVED_BY_GIT.test(name) && name !== '.git' && name !== '.gitmodules' },
+  names: ['.GIT'],
+  cure: (name) => name.replace(/gi[t7]/gi, 'a'),
+  blunt: true,
+});

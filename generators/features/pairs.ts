@@ -1,6 +1,6 @@
 import { type Bytes, isUtf8, toText, utf8 } from '../../src/tree/bytes.js';
 import { renameThese } from '../../src/tree/edit.js';
-import { childrenOf, nameOf, plainName } from '../../src/tree/paths.js';
+import { childrenOf, nameOf, parentOf, plainName } from '../../src/tree/paths.js';
 import { byPath, cached, type Entry, groupBy, type Tree } from '../../src/tree/tree.js';
 import type { Draft } from '../draft.js';
 import type { Feature } from '../feature.js';
@@ -44,13 +44,16 @@ const alike = (
   remove: (tree, bearers) => renameThese(tree, bearers, (name, { id }) => `${plainName(id)}${name}`),
 });
 
+/** The paths of the directories that hold something, by their parents. */
+const foldersOf = cached((tree: Tree) => groupBy([...childrenOf(tree).keys()].filter(Boolean), parentOf));
+
 /** Entries whose name is that of a sibling directory with more added, the next character being one that `next` accepts. */
 const extending = (tree: Tree, among: readonly Entry[], next: (character: Bytes) => boolean): Entry[] =>
-  among.filter(({ path }) => {
-    for (let end = path.lastIndexOf('/') + 2; end < path.length; end++)
-      if (next(path.charAt(end)) && childrenOf(tree).has(path.slice(0, end))) return true;
-    return false;
-  });
+  among.filter(({ path }) =>
+    foldersOf(tree)
+      .get(parentOf(path))
+      ?.some((folder) => path.length > folder.length && next(path.charAt(folder.length)) && path.startsWith(folder)),
+  );
 
 const apart = (tree: Tree, bearers: readonly Entry[]): Tree =>
   renameThese(tree, bearers, (name, { id }) => `x${plainName(id)}${name}`);
@@ -87,6 +90,7 @@ export const pairs: readonly Feature[] = [
       name: 'invalid-utf8-pair',
       words: 'two names that differ only in a byte that is not UTF-8',
       within: ['invalid-utf8'],
+      needsDisk: true,
       likely: DECODED,
     },
     [['a\xfe', 'a\xff']],
@@ -133,6 +137,7 @@ export const pairs: readonly Feature[] = [
   },
   {
     name: 'slash-order',
+    likelyIn: ['oracle', 'stdout'],
     words: 'a directory beside a name that extends it with a byte below "/", as in a/b and a.b',
     within: ['extension', 'trailing-dot', 'inner-dash', 'space', 'edge-space', 'prefix-name'],
     likely:

@@ -1,9 +1,22 @@
+import {
+  COLLATION,
+  CONTROL,
+  ESCAPED,
+  type Family,
+  GLOB,
+  IGNORED,
+  LINE_END,
+  PATH_SYNTAX,
+  QUOTE,
+  REGEX,
+  SEPARATOR,
+  SHELL,
+  URL,
+  WHITESPACE,
+  WINDOWS,
+} from '../families.js';
 import type { Feature } from '../feature.js';
 import { type NameFeature, nameFeature } from './name-feature.js';
-
-// Each of these takes in many characters, so two of them failing alike may well be two faults.
-const [SHELL, REGEX, ESCAPED] = ['shell:4', 'regex:3', 'escaped-in-lists:3'];
-export const WINDOWS = 'windows:3';
 
 const QUOTING = 'A name reaches a shell, or is split into words. Quote it, and pass names NUL-separated.';
 const GLOBBING = 'A name is read as a pattern. Escape it, or use it without matching.';
@@ -16,34 +29,43 @@ const row = (
   what: string,
   pattern: RegExp,
   names: string[],
-  kin: string[],
+  families: Family[],
   likely: string,
   more: Partial<NameFeature> = {},
 ): Feature =>
-  nameFeature({ name, words: `a name ${what}`, pattern, names, kin, likely, escapes: kin.includes(SHELL), ...more });
+  nameFeature({
+    name,
+    words: `a name ${what}`,
+    pattern,
+    names,
+    families,
+    likely,
+    escapes: families.includes(SHELL),
+    ...more,
+  });
 
 /** ASCII characters that mean something to a shell, a pattern, a URL or Windows. Escapes come doubled too, since an unescaper changes only those. */
 export const punctuation: readonly Feature[] = [
-  row('space', 'with a space', / /, ['a b', 'a  b', 'a b c'], ['whitespace', SHELL, 'url'], QUOTING),
+  row('space', 'with a space', / /, ['a b', 'a  b', 'a b c'], [WHITESPACE, SHELL, URL], QUOTING),
   row(
     'edge-space',
     'that starts or ends with a space',
     /^ | $/,
     [' a', 'a ', ' '],
-    ['whitespace', SHELL],
+    [WHITESPACE, SHELL],
     'Names are trimmed. Keep them as they are.',
     {
       within: ['space'],
       cure: (name) => name.replace(/^ /, 'a ').replace(/ $/, ' b'),
     },
   ),
-  row('tab', 'with a tab', /\t/, ['a\tb', 'a\t'], ['whitespace', 'control', SHELL], QUOTING),
+  row('tab', 'with a tab', /\t/, ['a\tb', 'a\t'], [WHITESPACE, CONTROL, SHELL], QUOTING),
   row(
     'newline',
     'with a newline',
     /\n/,
     ['a\nb', 'a\n', '\na', '.\n'],
-    ['whitespace', 'control', 'line-end', SHELL, ESCAPED],
+    [WHITESPACE, CONTROL, LINE_END, SHELL, ESCAPED],
     LINES,
   ),
   row(
@@ -51,7 +73,7 @@ export const punctuation: readonly Feature[] = [
     'with a carriage return',
     /\r/,
     ['a\rb', 'Icon\r'],
-    ['whitespace', 'control', 'line-end', ESCAPED],
+    [WHITESPACE, CONTROL, LINE_END, ESCAPED],
     LINES,
   ),
   row(
@@ -59,21 +81,22 @@ export const punctuation: readonly Feature[] = [
     'with a control character',
     /[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]/,
     ['a\x01b', 'a\x1bb', 'a\x7f', 'a\x0c'],
-    ['control', 'whitespace'],
+    [CONTROL, WHITESPACE],
     TEXT,
   ),
-  row('single-quote', 'with a single quote', /'/, ["a'b", "'a'", "a''b"], [SHELL, 'quote'], QUOTING),
-  row('double-quote', 'with a double quote', /"/, ['a"b', '"a"', 'a""b'], [SHELL, WINDOWS, 'quote'], QUOTING),
+  row('single-quote', 'with a single quote', /'/, ["a'b", "'a'", "a''b"], [SHELL, QUOTE], QUOTING),
+  row('double-quote', 'with a double quote', /"/, ['a"b', '"a"', 'a""b'], [SHELL, WINDOWS, QUOTE], QUOTING),
   row(
     'backslash',
     'with a backslash',
     /\\/,
     ['a\\b', 'a\\', '\\n', '..\\a', 'a\\\\b'],
-    [SHELL, 'glob', WINDOWS, 'quote', 'path-syntax', ESCAPED],
+    [SHELL, GLOB, WINDOWS, QUOTE, PATH_SYNTAX, ESCAPED],
     'A backslash is taken for a separator or an escape. On Linux it is an ordinary character.',
+    { needsDisk: true },
   ),
-  row('dollar', 'with a dollar sign', /\$/, ['$a', 'a$$b', '$(a)', 'a$&'], [SHELL, REGEX, 'quote'], QUOTING),
-  row('backtick', 'with a backtick', /`/, ['`a`', 'a`'], [SHELL, 'quote'], QUOTING),
+  row('dollar', 'with a dollar sign', /\$/, ['$a', 'a$$b', '$(a)', 'a$&'], [SHELL, REGEX, QUOTE], QUOTING),
+  row('backtick', 'with a backtick', /`/, ['`a`', 'a`'], [SHELL, QUOTE], QUOTING),
   row(
     'shell-operator',
     'with one of ; & | < >',
@@ -82,30 +105,30 @@ export const punctuation: readonly Feature[] = [
     [SHELL, WINDOWS],
     QUOTING,
   ),
-  row('parenthesis', 'with a parenthesis', /[()]/, ['(a)', 'a(', 'a)b'], [SHELL, 'glob', REGEX], GLOBBING),
-  row('star', 'with a *', /\*/, ['*', 'a*', '**'], [SHELL, 'glob', REGEX, WINDOWS], GLOBBING),
-  row('question-mark', 'with a ?', /\?/, ['?', 'a?b'], [SHELL, 'glob', REGEX, WINDOWS, 'url'], GLOBBING),
-  row('bracket', 'with a square bracket', /[[\]]/, ['[a]', 'a[', '[b-a]'], [SHELL, 'glob', REGEX], GLOBBING),
-  row('brace', 'with a brace', /[{}]/, ['{a,b}', '{}', '{0}', '{{a}}'], [SHELL, 'glob'], GLOBBING),
-  row('exclamation-mark', 'with a !', /!/, ['!a', 'a!b'], ['glob'], GLOBBING),
-  row('hash-sign', 'with a #', /#/, ['#a', 'a#b', '#a#'], [SHELL, 'url', 'ignored'], TEXT),
+  row('parenthesis', 'with a parenthesis', /[()]/, ['(a)', 'a(', 'a)b'], [SHELL, GLOB, REGEX], GLOBBING),
+  row('star', 'with a *', /\*/, ['*', 'a*', '**'], [SHELL, GLOB, REGEX, WINDOWS], GLOBBING),
+  row('question-mark', 'with a ?', /\?/, ['?', 'a?b'], [SHELL, GLOB, REGEX, WINDOWS, URL], GLOBBING),
+  row('bracket', 'with a square bracket', /[[\]]/, ['[a]', 'a[', '[b-a]'], [SHELL, GLOB, REGEX], GLOBBING),
+  row('brace', 'with a brace', /[{}]/, ['{a,b}', '{}', '{0}', '{{a}}'], [SHELL, GLOB], GLOBBING),
+  row('exclamation-mark', 'with a !', /!/, ['!a', 'a!b'], [GLOB], GLOBBING),
+  row('hash-sign', 'with a #', /#/, ['#a', 'a#b', '#a#'], [SHELL, URL, IGNORED], TEXT),
   row(
     'percent',
     'with a %',
     /%/,
     ['%s', 'a%n', 'a%41', 'a%%b', 'a%2fb'],
-    ['url'],
+    [URL],
     'A name is used as a format string, or is percent-decoded.',
   ),
-  row('plus-or-caret', 'with a + or ^', /[+^]/, ['a+b', '+a', '^a'], [REGEX, 'glob', 'url'], GLOBBING),
-  row('colon', 'with a colon', /:/, ['a:b', 'c:', ':a', 'ab:cd'], [WINDOWS, 'separator', 'path-syntax'], TEXT),
-  row('comma-or-equals', 'with a comma or =', /[,=]/, ['a,b', 'a=b'], ['separator'], TEXT),
+  row('plus-or-caret', 'with a + or ^', /[+^]/, ['a+b', '+a', '^a'], [REGEX, GLOB, URL], GLOBBING),
+  row('colon', 'with a colon', /:/, ['a:b', 'c:', ':a', 'ab:cd'], [WINDOWS, SEPARATOR, PATH_SYNTAX], TEXT),
+  row('comma-or-equals', 'with a comma or =', /[,=]/, ['a,b', 'a=b'], [SEPARATOR], TEXT),
   row(
     'at-sign',
     'with an @',
     /@/,
     ['@a', 'a@b', '@'],
-    ['separator'],
+    [SEPARATOR],
     'A name is read as a list file or a remote host. Put ./ before it.',
   ),
   row(
@@ -113,7 +136,7 @@ export const punctuation: readonly Feature[] = [
     'with a ~',
     /~/,
     ['~', '~a', 'a~'],
-    [SHELL, 'ignored'],
+    [SHELL, IGNORED],
     'A name is taken for a home folder or a backup file.',
   ),
   row(
@@ -121,10 +144,10 @@ export const punctuation: readonly Feature[] = [
     'with an underscore',
     /_/,
     ['_a', 'a_b'],
-    ['collation'],
+    [COLLATION],
     'Names are compared without regard to case or punctuation. Compare bytes.',
   ),
-  row('inner-dash', 'with a dash in it', /(?<=.)-/s, ['a-b', 'a-'], ['collation', 'separator'], TEXT),
+  row('inner-dash', 'with a dash in it', /(?<=.)-/s, ['a-b', 'a-'], [COLLATION, SEPARATOR], TEXT),
   row(
     'leading-dash',
     'that starts with a dash',

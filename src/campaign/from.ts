@@ -1,10 +1,12 @@
 import { lstatSync, opendirSync, readFileSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { filler } from '../../generators/features/sizes.js';
 import { reasonOf, UsageError } from '../host/errors.js';
 import { type Bytes, toBuffer, utf8 } from '../tree/bytes.js';
+import { sizeOf } from '../tree/content.js';
 import { MOST_BYTES, MOST_ENTRIES } from '../tree/limits.js';
 import { joinPath } from '../tree/paths.js';
 import { showName } from '../tree/show.js';
-import { type Entry, type Tree, toTree } from '../tree/tree.js';
+import { type Entry, filesOf, groupByContent, isFile, type Tree, toTree } from '../tree/tree.js';
 
 /** Every entry with its metadata, stopping as soon as a limit is passed and before any content is read. */
 function survey(
@@ -70,4 +72,15 @@ export function readDirectory(root: string): Tree {
     if (error instanceof UsageError) throw error;
     return fail(`${current && `${showName(current)}: `}${reasonOf(error)}. Give a directory that you can read all of`);
   }
+}
+
+/** The tree with made-up contents of the same sizes. Equal files stay equal. */
+export function blanked(tree: Tree): Tree {
+  const contents = new Map(
+    groupByContent(filesOf(tree)).flatMap((equals, index) => {
+      const data = filler(`${index.toString(36)}x`, sizeOf(equals[0]?.data ?? ''));
+      return equals.map((entry) => [entry, data] as const);
+    }),
+  );
+  return tree.map((entry) => (isFile(entry) ? { ...entry, data: contents.get(entry) ?? '' } : entry));
 }

@@ -1,8 +1,9 @@
-import { nameOfKey } from '../causes/symptom.js';
 import { UsageError } from '../host/errors.js';
+import { joinPairs } from '../report/pairs.js';
 import type { RunFolder } from '../report/run-folder.js';
 import type { Report, Symptom } from '../report/schema.js';
 import { groupBy } from '../tree/tree.js';
+import { nameOfKey } from '../triage/symptom.js';
 import { findingFiles, findingsOf, isHiddenByCause } from './findings.js';
 
 export interface Shard {
@@ -12,7 +13,7 @@ export interface Shard {
 }
 
 /** These may differ between machines without changing which trees are run or how they are judged. */
-const LOCAL_SETTINGS = ['receipt', 'confinement'];
+const LOCAL_SETTINGS = ['receipt', 'confinement', 'target'];
 
 function identityOf({ command, subject, seed, shard, versions, settings }: Report): Record<string, unknown> {
   const shared = Object.entries(settings).filter(([name]) => !LOCAL_SETTINGS.includes(name));
@@ -92,7 +93,7 @@ export function mergeShards(shards: readonly Shard[], folder?: RunFolder): Repor
   const overlaps = [
     ...groupBy(
       reports.flatMap((report) => report.overlaps ?? []),
-      ({ symptoms }) => symptoms.join(' '),
+      ({ symptoms }) => symptoms.join('\n'),
     ).values(),
   ].map((same) => ({
     symptoms: same[0]?.symptoms ?? [],
@@ -115,9 +116,11 @@ export function mergeShards(shards: readonly Shard[], folder?: RunFolder): Repor
     gone: [],
     checks: addRows(reports.flatMap(({ checks }) => checks)),
     coverage: addRows(reports.flatMap(({ coverage }) => coverage)),
+    pairs: joinPairs(reports.flatMap(({ pairs }) => pairs ?? [])),
     traits: distinct(reports.flatMap(({ traits }) => traits)),
     notChecked: [
       ...hidden,
+      { what: 'that every shard ran the same build of the tool', why: 'shards are compared by their commands' },
       ...distinct(reports.flatMap(({ notChecked }) => notChecked)).filter((item) => !isHiddenByCause(item)),
     ],
     notes: [

@@ -1,32 +1,15 @@
 import type { Feature } from '../../generators/feature.js';
 import type { BoxOptions } from '../host/box.js';
-import type { Kind } from '../kinds/kind.js';
-import type { ToolFunction } from '../kinds/lab/tool.js';
+import type { Kind, Target } from '../kinds/kind.js';
 
 /** What runs, and what it may touch. None of this is ever taken from a saved case or a report. */
-export interface Target extends BoxOptions {
-  readonly tool?: string | ToolFunction;
-  readonly pack?: string | ToolFunction;
-  readonly unpack?: string | ToolFunction;
-  /** For a hasher: `auto`, `none`, `reference`, `git`, `go`, `nar` or a command. For `compare`: a command. */
-  readonly oracle?: string | ToolFunction;
-  /** The commands of a kind of your own, by name. */
-  readonly commands?: Readonly<Record<string, string | ToolFunction>>;
-  /** A one-file C++ hasher to compile and test. */
-  readonly source?: string;
-  /** More folders for `source`'s includes. */
-  readonly includes?: readonly string[];
-  /** Where commands run. By default, the current directory. */
-  readonly cwd?: string;
-}
+export type Trusted = Target & Pick<BoxOptions, 'confinement' | 'workdir' | 'outWorkdir' | 'allowWrite'>;
 
-const TARGET_KEYS = [
-  'tool',
-  'pack',
-  'unpack',
+export const COMMAND_KEYS = ['tool', 'pack', 'unpack', 'save', 'restore', 'commands', 'source'] as const;
+const TRUSTED_KEYS = [
+  ...COMMAND_KEYS,
+  'init',
   'oracle',
-  'commands',
-  'source',
   'includes',
   'cwd',
   'confinement',
@@ -35,11 +18,12 @@ const TARGET_KEYS = [
   'allowWrite',
 ] as const;
 
-/** Just the target of some options. */
-export const targetIn = (options: Target): Target => Object.fromEntries(TARGET_KEYS.map((key) => [key, options[key]]));
+/** Just the trusted part of some options. */
+export const trustedIn = (options: Trusted): Trusted =>
+  Object.fromEntries(TRUSTED_KEYS.map((key) => [key, options[key]]));
 
-export interface CampaignOptions extends Target {
-  readonly kind: 'hasher' | 'copier' | 'archiver' | 'lister' | 'dupes' | 'compare' | (string & {}) | Kind;
+export interface CampaignOptions extends Trusted {
+  readonly kind: string | Kind;
   /** 1,000 unless `timeMs` is given. */
   readonly trees?: number;
   readonly timeMs?: number;
@@ -51,10 +35,20 @@ export interface CampaignOptions extends Target {
   /** A real directory to use as the only tree. */
   readonly from?: string;
   readonly without?: readonly string[];
+  /** Features that every tree has. */
+  readonly with?: readonly string[];
+  /** A file of words to try as names and contents, one on each line. */
+  readonly words?: string;
+  /** What `{flags}` is filled from. An item with a space in it is several words. */
+  readonly flags?: readonly string[];
+  /** Any of `errors`, `kills` and `races`, or `none`. By default, the first two. */
+  readonly faults?: readonly string[];
+  /** Features whose entries the tool leaves out by design. */
+  readonly omits?: readonly string[];
+  readonly followsLinks?: boolean;
   readonly ignore?: readonly string[];
   readonly require?: readonly string[];
   readonly rerun?: boolean;
-  readonly sanitize?: boolean;
   /** Gives functions a memfs volume where it can hold the tree. */
   readonly memfs?: boolean;
   readonly jobs?: number;
@@ -69,4 +63,6 @@ export interface CampaignOptions extends Target {
   readonly corpus?: string;
   /** A file of accepted findings. */
   readonly baseline?: string;
+  /** The name of the target in a config file, which keeps its entries in a baseline apart. */
+  readonly name?: string;
 }

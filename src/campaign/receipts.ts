@@ -3,7 +3,7 @@ import { existsSync, linkSync, mkdirSync, readFileSync, realpathSync, rmSync } f
 import { join, resolve } from 'node:path';
 import { stateFolder } from '../host/user-folders.js';
 import { writeFile } from '../host/write-file.js';
-import { type Target, targetIn } from './options.js';
+import { type Trusted, trustedIn } from './options.js';
 
 // A saved case never supplies a command. It carries a receipt: the name of a file in this user's own
 // state folder, where the commands were written when the user typed them.
@@ -11,7 +11,7 @@ import { type Target, targetIn } from './options.js';
 interface Receipt {
   readonly kind: string;
   readonly subject: string;
-  readonly target: Target;
+  readonly target: Trusted;
 }
 
 /** A secret of this user's, so that no one else can work out the name of a receipt. The first run to link one in wins. */
@@ -30,7 +30,7 @@ function userKey(folder: string): Buffer {
   return readFileSync(path);
 }
 
-export function issueReceipt(kind: string, subject: string, options: Target): string {
+export function issueReceipt(kind: string, subject: string, options: Trusted): string {
   const absolute = (path: string | undefined): string | undefined => path && resolve(path);
   const places = {
     cwd: realpathSync(options.cwd ?? '.'),
@@ -41,7 +41,7 @@ export function issueReceipt(kind: string, subject: string, options: Target): st
   const text = JSON.stringify({
     kind,
     subject,
-    target: { ...targetIn(options), ...places },
+    target: { ...trustedIn(options), ...places },
   } satisfies Receipt);
   const folder = join(stateFolder(), 'receipts');
   mkdirSync(folder, { recursive: true });
@@ -51,7 +51,7 @@ export function issueReceipt(kind: string, subject: string, options: Target): st
 }
 
 /** The target of a run that this user made. Nothing for anyone else's, or for a file that now claims another subject. */
-export function redeemReceipt(name: string | undefined, kind: string, subject: string): Target | undefined {
+export function redeemReceipt(name: string | undefined, kind: string, subject: string): Trusted | undefined {
   const path = name && /^[0-9a-f]{32}$/.test(name) && join(stateFolder(), 'receipts', `${name}.json`);
   const receipt = path && existsSync(path) ? (JSON.parse(readFileSync(path, 'utf8')) as Receipt) : undefined;
   return receipt?.kind === kind && receipt.subject === subject ? receipt.target : undefined;

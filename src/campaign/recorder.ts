@@ -1,77 +1,163 @@
-import { blankReport, secondsSince } from '../report/blank.js';
+import { CONDITIONS } from '../../generators/dimensions/conditions.js';
+import { meetingsOf } from '../../generators/meetings.js';
+import { reachable } from '../../generators/profiles.js';
+import { ERROR_PATHS, FAILED_CLOSE } from '../execute/error-paths.js';
+import { blankReport } from '../report/blank.js';
+import { packPairs } from '../report/pairs.js';
 import type { Finding, NotChecked, Report, Symptom } from '../report/schema.js';
 import { failingFindings } from '../report/verdict.js';
+import type { Known } from '../triage/attribute.js';
+import { nameOfKey } from '../triage/symptom.js';
 import { accept } from './accept.js';
 import type { Baseline } from './baseline.js';
 import type { Observers } from './campaign.js';
-import type { Examiner } from './examiner.js';
+import type { Clock } from './clock.js';
+import type { Thread } from './crew.js';
+import { CLOSE_MARKS } from './fault-cases.js';
 import { findingFiles, findingsOf } from './findings.js';
-import type { Ledger } from './ledger.js';
-import type { CampaignOptions } from './options.js';
+import { programsOf } from './programs.js';
+import type { Block, Schedule, Task } from './schedule.js';
 import type { Session } from './session.js';
+import { addTally, countTrees, emptyTally, listedFeatures, noFailures, type Tally } from './tally.js';
 
 const SAVE_EVERY_MS = 5000;
 
-const UNCONFINED =
-  'The tool was not confined, so trees went without the names and links that could lead it out of its case';
-
-/** Keeps a campaign's report up to date, on disk too, so that a killed run leaves what it had found. */
+/** Keeps a campaign's counts and its report up to date, on disk too, so that a killed run leaves what it had found. */
 export class Recorder {
   readonly notChecked: NotChecked[];
   readonly notes: string[];
+  threads: readonly Thread[] = [];
+  private readonly tally = emptyTally();
+  private readonly symptoms: Symptom[] = [];
+  /** The blocks whose trees were counted with every symptom known, and those counted before one was. */
+  private fresh: Block[] = [];
+  private stale: Block[] = [];
   private readonly blank: Report;
   private readonly withFiles: (findings: readonly Finding[]) => Finding[];
+  private readonly idle = performance.eventLoopUtilization();
   private latest: Report;
   private savedAt = performance.now();
-  private over = false;
 
   static async start(
     session: Session,
-    ledger: Ledger,
-    options: CampaignOptions & { seed: number },
+    schedule: Schedule,
+    seed: number,
+    clock: Clock,
     observers: Observers,
   ): Promise<Recorder> {
-    const baseline =
-      options.baseline === undefined ? undefined : (await import('./baseline.js')).readBaseline(options.baseline);
-    return new Recorder(session, ledger, options, observers, baseline);
+    const path = session.options.baseline;
+    const baseline = path === undefined ? undefined : (await import('./baseline.js')).readBaseline(path);
+    return new Recorder(session, schedule, seed, clock, observers, baseline);
   }
 
   private constructor(
     private readonly session: Session,
-    private readonly ledger: Ledger,
-    { seed, trees, timeMs, shard, from, bail }: CampaignOptions & { seed: number },
+    private readonly schedule: Schedule,
+    seed: number,
+    private readonly clock: Clock,
     private readonly observers: Observers,
     private readonly baseline: Baseline | undefined,
   ) {
-    const { kind, subject, settings, receipt, suite, lab } = session;
-    const given = { ...settings, trees, timeMs, from, bail, receipt, confinement: lab.confinement };
+    const { kind, subject, settings, receipt, box, options } = session;
+    const { trees, timeMs, shard, from, bail, name: target } = options;
+    const given = Object.entries({
+      ...settings,
+      trees,
+      timeMs,
+      from,
+      bail,
+      target,
+      receipt,
+      confinement: box.confinement,
+    });
     this.blank = {
       ...blankReport(kind.name, subject, seed),
-      settings: Object.fromEntries(
-        Object.entries(given).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])),
-      ),
+      startedAt: new Date(performance.timeOrigin + clock.started).toISOString(),
+      settings: Object.fromEntries(given.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]))),
+      programs: programsOf(session),
       shard,
-      traits: [...(suite.traits ?? [])],
     };
     this.notChecked = [...session.notChecked];
-    this.notes = [...(suite.notes ?? []), ...(lab.confinement === 'none' ? [UNCONFINED] : [])];
+    this.notes = [...session.notes];
     this.withFiles = observers.folder ? findingFiles(observers.folder) : (findings) => [...findings];
     this.latest = this.blank;
-    this.save('running', false);
+    this.save('running');
   }
 
-  private save(status: Report['status'], isWhole: boolean): Report {
-    if (this.over) return this.latest;
-    const { symptoms, ...totals } = this.ledger.totals();
-    const { findings, hidden } = findingsOf(symptoms, totals.overlaps);
+  private counts(): Pick<Report, 'trees' | 'checks' | 'coverage' | 'traits' | 'pairs'> & {
+    overlaps: NonNullable<Report['overlaps']>;
+  } {
+    const { tally, session, schedule } = this;
+    const { checks, profile, suite } = session;
+    const row =
+      (run: Tally['checks'], failed: Tally['checks']) =>
+      ({ name, words }: { name: string; words: string }) => ({
+        name,
+        words,
+        run: run[name] ?? 0,
+        failed: failed[name] ?? 0,
+      });
+    const varied = [
+      ...Object.entries(CONDITIONS).map(([name, { words }]) => ({
+        name,
+        words: `the result does not depend on ${words}`,
+      })),
+      ...ERROR_PATHS.map(({ name, words }) => ({ name, words: `nothing goes wrong unnoticed when ${words}` })),
+    ];
+    const overlaps = Object.entries(tally.overlaps).map(([names, trees]) => ({ symptoms: names.split('\n'), trees }));
+    const holds = Boolean(tally.marks[CLOSE_MARKS.noticed]);
+    const closes =
+      holds || tally.marks[CLOSE_MARKS.missed]
+        ? [{ name: FAILED_CLOSE.name, holds, words: `${holds ? 'notices' : 'does not notice'} a failed close` }]
+        : [];
+    // The two copies of a real directory are one tree to the user.
+    const most = schedule.given || session.failsTrial ? 1 : Number.POSITIVE_INFINITY;
+    const failed = session.failsTrial ? 1 : overlaps.reduce((sum, { trees }) => sum + trees, 0);
+    return {
+      trees: { run: session.failsTrial ? 1 : Math.min(most, tally.trees), failed: Math.min(most, failed) },
+      checks: [...checks.values(), ...varied.filter(({ name }) => tally.checks[name] && !checks.has(name))].map(
+        row(tally.checks, tally.failedChecks),
+      ),
+      coverage: [...reachable(profile), ...listedFeatures(session)].map(row(tally.features, tally.failedFeatures)),
+      pairs: schedule.given ? undefined : packPairs(meetingsOf(profile.features), tally.pairs, profile.excluded),
+      overlaps: overlaps.map(({ symptoms, trees }) => ({ symptoms, trees: Math.min(most, trees) })),
+      traits: [...(suite.traits ?? []), ...closes],
+    };
+  }
+
+  /** How many runs there were, and the share of all the work that only the main thread could do. */
+  private work(): Pick<Report, 'runs' | 'serial'> {
+    const { executor } = this.session;
+    const serialMs = performance.eventLoopUtilization(this.idle).active;
+    const otherMs = this.threads.reduce((sum, { work }) => sum + work.toolMs + work.ownMs, executor.toolMs);
+    const runs = this.threads.reduce((sum, { work }) => sum + work.runs, executor.runs);
+    return { runs, serial: Math.round((100 * serialMs) / (serialMs + otherMs || 1)) / 100 };
+  }
+
+  /** A symptom with the first tree that has its trigger, which does not depend on the order in which jobs finish. */
+  private placed(symptom: Symptom): Symptom {
+    const { origin } = symptom;
+    const first = origin && !this.schedule.given && this.tally.firstTrees[nameOfKey(origin.key)];
+    return first ? { ...symptom, seed: first.seed, origin: { ...origin, index: first.index } } : symptom;
+  }
+
+  private save(status: Report['status'], isWhole = false): Report {
+    if (this.latest.status !== 'running') return this.latest;
+    const counts = this.counts();
+    const { findings, hidden } = findingsOf(
+      this.symptoms.map((symptom) => this.placed(symptom)),
+      counts.overlaps,
+    );
+    const cutShort = this.session.failsTrial ? 'the tool goes wrong on a tree of one file' : undefined;
     const report: Report = {
       ...this.blank,
-      ...totals,
+      ...counts,
+      ...this.work(),
       status,
-      seconds: secondsSince(this.blank),
-      runs: this.session.counter.runs,
+      cutShort,
+      seconds: Math.round(performance.now() - this.clock.started) / 1000,
       findings: this.withFiles(findings),
-      notChecked: [...hidden, ...this.notChecked],
+      notChecked: [...hidden, ...this.notChecked, ...(cutShort ? [{ what: 'every other tree', why: cutShort }] : [])],
       notes: this.notes,
     };
     this.latest = this.baseline ? accept(report, this.baseline, isWhole) : report;
@@ -84,39 +170,76 @@ export class Recorder {
     return failingFindings(this.latest).length > 0;
   }
 
+  hasFindings(): boolean {
+    return this.symptoms.length > 0;
+  }
+
   learned(symptom: Symptom): void {
+    this.symptoms.push(symptom);
     const before = this.latest.findings.length;
-    if (this.save('running', false).findings.length > before) this.observers.onCause?.(symptom);
+    if (this.save('running').findings.length > before) this.observers.onCause?.(symptom);
   }
 
-  tick(): void {
-    if (performance.now() - this.savedAt > SAVE_EVERY_MS) this.save('running', false);
+  /** A new symptom outdates the counts of failing trees. */
+  private catchUpWith(known: number): void {
+    if (known <= this.tally.known) return;
+    Object.assign(this.tally, noFailures(), { known });
+    this.stale = this.stale.concat(this.fresh);
+    this.fresh = [];
   }
 
-  private end(status: Report['status'], { avoided, wasTooSlow }: Examiner, isWhole: boolean): Report {
-    for (const { trigger, failure } of avoided)
-      this.notChecked.push({
-        what: `further trees with ${trigger.map(({ words }) => words).join(' and ')}`,
-        why: `each takes until a limit is reached (${failure.clause})`,
-      });
-    if (wasTooSlow)
-      this.notChecked.push({ what: 'the slowest trees', why: 'the tool takes about as long as --timeout on them' });
-    const report = this.save(status, isWhole);
-    this.over = true;
-    return report;
+  counted(tally: Tally, task: Task): void {
+    const { clock, schedule, session } = this;
+    this.catchUpWith(tally.known);
+    const isFresh = tally.known === this.tally.known;
+    addTally(this.tally, isFresh ? tally : { ...tally, ...noFailures() });
+    if (task.type === 'pool' && tally.trees > 0) (isFresh ? this.fresh : this.stale).push(task.block);
+    if (performance.now() - this.savedAt > SAVE_EVERY_MS) this.save('running');
+    const elapsed = performance.now() - clock.started;
+    const done = Math.max(
+      elapsed / (clock.ends - clock.started),
+      (this.tally.trees * (session.options.shard?.of ?? 1)) / schedule.total,
+    );
+    const failed = Object.values(this.tally.overlaps).reduce((sum, trees) => sum + trees, 0);
+    this.observers.onProgress?.({
+      trees: this.tally.trees,
+      failed,
+      done,
+      secondsLeft: done > 0.02 ? Math.max(0, elapsed / done - elapsed) / 1000 : undefined,
+    });
   }
 
-  /** `isWhole` says that every tree of the campaign was run, here. */
-  finish(examiner: Examiner, isWhole: boolean): Report {
-    return this.end('complete', examiner, isWhole);
+  /** Trees that ran before a symptom was known are made again, to see which have its trigger. */
+  recount(known: readonly Known[]): void {
+    this.catchUpWith(known.length);
+    for (const block of this.stale.splice(0)) {
+      if (performance.now() > this.clock.deadline) break;
+      const again = emptyTally();
+      countTrees(again, this.schedule.samples(block), this.session, known);
+      addTally(this.tally, { ...again, trees: 0, features: {} });
+    }
+  }
+
+  finish(): Report {
+    const { options, suite } = this.session;
+    const isStopped = options.bail === true && this.hasFailed();
+    this.notes.push(...(this.tally.trees > 0 ? (suite.conclude?.(this.tally.marks, this.hasFindings()) ?? []) : []));
+    if (
+      options.timeMs &&
+      performance.now() > this.clock.ends &&
+      Number.isFinite(this.schedule.total) &&
+      this.tally.trees < this.schedule.total
+    )
+      this.notChecked.push({ what: 'the other trees', why: '--time ran out' });
+    return this.save('complete', !options.shard && !this.schedule.given && !isStopped);
   }
 
   /** Saves what there is. The error that ended the run matters more than one in saving. */
-  abandon(examiner: Examiner): void {
+  abandon(): void {
     try {
-      this.end('interrupted', examiner, false);
+      this.save('interrupted');
     } catch {
-      this.over = true;
+      this.latest = { ...this.latest, status: 'interrupted' };
     }
   }
 }

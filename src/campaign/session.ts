@@ -1,224 +1,237 @@
-import { catalogueOf, excluding, type Profile, reachable } from '../../generators/profiles.js';
+import { CONDITIONS } from '../../generators/dimensions/conditions.js';
+import { has } from '../../generators/feature.js';
+import { CATALOGUE, type Profile } from '../../generators/profiles.js';
+import type { Space } from '../../generators/space.js';
+import { type Case, RUN } from '../case/case.js';
+import { namesIn } from '../case/conditions.js';
+import { FAULT_GROUPS, type FaultGroup } from '../case/fault.js';
+import { UNSTABLE } from '../case/problem.js';
+import { CONDUCT } from '../execute/conduct.js';
+import { ERROR_PATHS, FAILED_CLOSE } from '../execute/error-paths.js';
+import type { Executor } from '../execute/executor.js';
+import type { Log } from '../execute/log.js';
+import { isInProcess, type Tool, uses } from '../execute/tool.js';
+import type { Box } from '../host/box.js';
 import { UsageError } from '../host/errors.js';
-import { DEFAULT_LIMITS, type Limits } from '../host/outcome.js';
-import { redact } from '../host/secrets.js';
+import { DEFAULT_LIMITS } from '../host/outcome.js';
 import { named } from '../host/suggest.js';
-import { type Check, type Kind, type Problem, type Suite, TRIAL_TREE } from '../kinds/kind.js';
+import { type Check, type Kind, type Suite, TRIAL_TREE } from '../kinds/kind.js';
 import { KINDS } from '../kinds/kinds.js';
-import { RUN_CLAUSES } from '../kinds/lab/conduct.js';
-import type { Lab } from '../kinds/lab/lab.js';
 import type { HarmlessSettings } from '../report/saved-case.js';
 import type { NotChecked } from '../report/schema.js';
-import { lowerFirst } from '../report/text.js';
+import { addAlternatives, executorFor, type Hooks } from './machine.js';
 import type { CampaignOptions } from './options.js';
-import { profileOf } from './profile.js';
+import { featuresNamed, profileOf } from './profile.js';
 import { issueReceipt } from './receipts.js';
-import { isInProcess, resolveTool } from './tool.js';
-import { Workshop } from './workshop.js';
+import { spaceOf } from './space.js';
+import { type ResolvedTool, resolveTool } from './tool.js';
+import { checkAllFound, runCheck, tryTool } from './trial.js';
+import { wordsOf } from './words.js';
 
-/** A tool that has been tried, with the checks that suit it and the labs to run them in. */
+/** A tool that has been tried, with the checks that suit it and the means to run them. */
 export interface Session {
+  readonly options: CampaignOptions;
   readonly kind: Kind;
+  readonly tool: Tool;
   readonly subject: string;
   readonly suite: Suite;
-  /** The suite's checks by name, and `run`, which asks only that the tool runs properly. */
+  /** The suite's checks by name, and `run`. */
   readonly checks: ReadonlyMap<string, Check>;
-  /** The tool went wrong on the simplest tree, so nothing else can be checked. */
+  /** The cases to run before any tree. If the tool fails its trial, they are all that is run. */
+  readonly opening: readonly Case[];
   readonly failsTrial: boolean;
+  /** What happened in the trial, and the files that the tool loaded in it. */
+  readonly trial?: Log;
+  readonly loaded: Log['loaded'];
+  /** What happened in the latest run that confirmed a failing case. */
+  readonly recordings: WeakMap<Case, Log>;
   readonly profile: Profile;
+  readonly space: Space;
+  readonly faults: readonly FaultGroup[];
+  readonly executor: Executor;
+  readonly box: Pick<Box, 'confinement' | 'folder' | 'outFolder'>;
   readonly settings: HarmlessSettings;
   readonly receipt: string | undefined;
   readonly notChecked: readonly NotChecked[];
-  readonly counter: { runs: number; slowestMs: number };
-  readonly workshop: Workshop;
-  readonly lab: Lab;
+  readonly notes: readonly string[];
 }
 
-const trialOf = (kind: Kind): Check => ({
-  name: 'run',
-  words: 'the tool exits 0 within its limits, and leaves its input alone',
-  role: 'run',
-  run:
-    kind.trial ??
-    (async (lab, { tree }) => {
-      lab.begin(tree);
-      for (const command of Object.keys(kind.commands)) {
-        const ran = await lab.run(command);
-        if (!ran.ok) return ran.problems;
-      }
-      return [];
-    }),
-});
+const asNames = (names: readonly string[]): { name: string }[] => [...new Set(names)].map((name) => ({ name }));
 
-function adviceOn({ actual, output = '' }: Problem, kind: Kind): string {
-  if (/status 127$/.test(actual)) return 'The program was not found. Install it, or give its path, as in ./my-tool.';
-  if (/status 126$/.test(actual)) return 'The program cannot be executed. Run chmod +x on it, or name its interpreter.';
-  if (/Read-only file system|EROFS|Permission denied|EACCES/.test(output))
-    return 'A tool can write only to its own paths and $TMPDIR. If it needs another place, add --allow-write PATH.';
-  const paths = [...new Set(Object.values(kind.commands).flat())].map((path) => `{${path}}`);
-  return `Check the command, and that ${paths.join(' and ')} ${paths.length > 1 ? 'are' : 'is'} where it expects.`;
+function faultsOf({ faults = ['errors', 'kills'] }: CampaignOptions): FaultGroup[] {
+  for (const name of faults) named('fault', name, asNames([...FAULT_GROUPS, 'none']));
+  if (faults.length > 1 && faults.includes('none'))
+    throw new UsageError('--faults none goes with no other. Choose one or the other.');
+  return FAULT_GROUPS.filter((group) => faults.includes(group));
 }
 
-/** What cannot be tested with this tool or on this machine, and why. */
-function omissionsOf(lab: Lab, suite: Suite, profile: Profile): NonNullable<Suite['without']> {
-  const inProcess = isInProcess(lab.tool);
-  const why = inProcess
-    ? "a function in difftest's own process cannot be confined"
-    : 'the tool is not confined (see difftest doctor)';
-  const { holes, xattrs } = lab.stage.abilities;
-  const isRoot = process.getuid?.() === 0;
-  return [
-    ...(suite.without ?? []),
-    {
-      features:
-        lab.confinement === 'none' ? profile.features.filter(({ escapes }) => escapes).map(({ name }) => name) : [],
-      why,
-    },
-    {
-      features: inProcess && isRoot ? ['unreadable-file', 'unreadable-directory'] : [],
-      why: 'root can read them',
-    },
-    {
-      features: !inProcess && isRoot && lab.confinement !== 'namespaces' ? ['read-only-directory'] : [],
-      why: "without namespaces the tool sees that it is root, and may count on root's powers, which it lacks",
-    },
-    {
-      features: [...(holes ? [] : ['sparse-file']), ...(xattrs ? [] : ['xattr'])],
-      why: "the workspace's filesystem has none",
-    },
+function flagsOf(tool: Tool, given: readonly string[] | undefined, suite: Suite): readonly string[] {
+  const flags = given ?? suite.flags ?? [];
+  if (given?.length && !uses(tool, 'flags') && !isInProcess(tool))
+    throw new UsageError('--flags needs a place in the command. Write {flags} where they go.');
+  if (flags.length === 0 && uses(tool, 'flags') && !given && !suite.failsTrial)
+    throw new UsageError(
+      `the command has {flags}, ${suite.flags ? 'and no flag is in the --help of both commands' : 'which must be filled from a list'}. Give them, as in --flags='-a -r'.`,
+    );
+  return [...new Set(flags)];
+}
+
+function checkIgnored(ignore: readonly string[], kind: Kind, suite: Suite): void {
+  const general = [...CONDUCT, UNSTABLE, ...Object.keys(CONDITIONS), ...ERROR_PATHS.map(({ name }) => name)];
+  const own = [
+    ...(kind.clauses ?? []),
+    ...(kind.traits ?? []),
+    ...suite.checks.flatMap(({ name, clause = name }) => [clause, name]),
   ];
+  for (const name of ignore) named('clause', name, asNames([...general, ...own]), 'docs/kinds.md');
 }
+
+/** Traces the trial, which shows what the tool loads and whether faults can be injected into it. */
+async function traceTrial(
+  executor: Executor,
+  tool: Tool,
+  box: Box,
+): Promise<{ loaded: Log['loaded']; whyNot?: string }> {
+  const whyNot = isInProcess(tool) ? "the tool is a function in difftest's own process" : await box.whyNoTracing();
+  if (whyNot) return { loaded: [], whyNot };
+  const { failures, log } = await executor.run({ check: RUN, tree: TRIAL_TREE }, { trace: true });
+  return {
+    loaded: log.loaded,
+    whyNot: failures.length > 0 ? 'the tool fails when it is traced, or under pipefail' : undefined,
+  };
+}
+
+const fitsMemfs = ({ tree, conditions, history }: Case): boolean =>
+  !history && namesIn(conditions).length === 0 && !CATALOGUE.some((feature) => feature.needsDisk && has(tree, feature));
 
 async function begin(
   options: CampaignOptions,
   kind: Kind,
   chosen: Profile,
-  use: (workshop: Workshop) => void,
+  resolved: ResolvedTool,
+  executor: Executor,
 ): Promise<Session> {
-  const { ignore = [], require = [], rerun = false, sanitize = false } = options;
-  for (const name of require)
-    named(
-      `trait of a ${kind.name}`,
-      name,
-      (kind.traits ?? []).map((trait) => ({ name: trait })),
-    );
-  const { tool, subject, oracle, notChecked } = await resolveTool(kind, options);
-  const limits: Limits = {
-    ...DEFAULT_LIMITS,
-    timeoutMs: options.timeoutMs ?? DEFAULT_LIMITS.timeoutMs,
-    diskBytes: options.quotaBytes ?? DEFAULT_LIMITS.diskBytes,
-    memoryBytes: options.memoryBytes ?? DEFAULT_LIMITS.memoryBytes,
+  const { ignore = [], require = [], rerun = false, sanitize = false, followsLinks = false, omits = [] } = options;
+  const { tool, subject, oracle } = resolved;
+  const asked = faultsOf(options);
+  const run = runCheck(kind);
+  executor.judges.set(RUN, run);
+  const { box, abilities } = await executor.stages.first();
+  const variesOrder = await addAlternatives(executor, options, chosen, fitsMemfs);
+  const trial = await tryTool(executor, tool);
+  const hasFailed = trial.failures.length > 0;
+
+  const suiteOptions = {
+    oracle,
+    require,
+    ignore,
+    rerun,
+    followsLinks,
+    omits: featuresNamed(omits, options.features),
+    flags: options.flags,
+    profile: chosen.name,
+    variesOrder,
   };
-  const counter = { runs: 0, slowestMs: 0 };
-  const boxes = { ...options, confinement: isInProcess(tool) ? 'none' : options.confinement } as const;
-  const workshop = new Workshop(boxes, { commands: kind.commands, limits, ignored: ignore, counter }, tool);
-  use(workshop);
-  const lab = await workshop.open();
+  const [{ value: suite, log }, traced] = await Promise.all([
+    executor.withLab(
+      { check: RUN, tree: TRIAL_TREE },
+      {},
+      async (lab): Promise<Suite> =>
+        hasFailed ? { checks: kind.diagnoses?.(lab) ?? [], failsTrial: true } : kind.prepare(lab, suiteOptions),
+    ),
+    hasFailed ? { loaded: [], whyNot: undefined } : traceTrial(executor, tool, box),
+  ]);
+  checkAllFound(log);
+  if (!suite.failsTrial) checkIgnored(ignore, kind, suite);
+  const checks = new Map([run, ...suite.checks].map((check) => [check.name, check]));
+  for (const check of [...suite.checks, ...(suite.oracleCheck ? [suite.oracleCheck] : [])])
+    executor.judges.set(check.name, check);
 
-  const trial = trialOf(kind);
-  const attempt = async (): Promise<Problem | undefined> => {
-    lab.stage.clear();
-    return (await trial.run(lab, { check: trial.name, tree: TRIAL_TREE }))[0];
-  };
-  let problem = await attempt();
-  // A tool that fails now and then can be tested, and is a finding. What reaches a limit is too costly to try again.
-  for (let tries = 0; tries < 3 && problem && ['refusal', 'crash', 'no-digest'].includes(problem.clause ?? ''); tries++)
-    problem = await attempt();
-  if (problem?.severity === 'refusal')
-    throw new UsageError(
-      redact(
-        `${lowerFirst(problem.statement)} on a tree of one file (${problem.actual}). ${adviceOn(problem, kind)}\n${problem.output ?? ''}`.trim(),
-      ),
-    );
-
-  const suite: Suite = problem
-    ? { checks: kind.diagnoses?.(lab) ?? [], failsTrial: true }
-    : await kind.prepare(lab, {
-        oracle,
-        require,
-        ignore,
-        rerun,
-        profile: chosen.name,
-        thorough: options.from !== undefined,
-      });
-  const clauses = [
-    ...new Set([
-      ...RUN_CLAUSES,
-      'unstable',
-      ...(kind.clauses ?? []),
-      ...(kind.traits ?? []),
-      ...suite.checks.flatMap(({ name, clause }) => [clause ?? name, name]),
-    ]),
-  ];
-  if (!suite.failsTrial)
-    for (const name of ignore)
-      named(
-        'clause',
-        name,
-        clauses.map((clause) => ({ name: clause })),
-        'docs/checks.md',
-      );
-
-  const omissions = omissionsOf(lab, suite, chosen).map(({ features, why }) => ({
-    why,
-    features: reachable(chosen).filter(({ name }) => features.includes(name)),
-  }));
-  const profile = excluding(
-    chosen,
-    omissions.flatMap(({ features }) => features),
-  );
-  const base = profileOf({ ...options, without: [] });
-  const without = catalogueOf(profile).filter(
-    (feature) => profile.excluded.includes(feature) && !base.excluded.includes(feature),
-  );
+  const flags = flagsOf(tool, options.flags, suite);
+  const words = wordsOf(tool, traced.loaded, options.words);
+  const { space, profile, notChecked } = spaceOf(chosen, options, { tool, suite, box, abilities, flags, words });
+  const onTrial = [...suite.checks, run].map(({ name }) => ({ check: name, tree: TRIAL_TREE }));
+  // A hang or a crash on a probe is a failure like any other.
+  const troubled = [...new Set(log.troubled)].map((tree) => ({ check: RUN, tree }));
+  const unasked = FAULT_GROUPS.filter((group) => !asked.includes(group));
   return {
+    options,
     kind,
+    tool,
     subject,
     suite,
-    checks: new Map([trial, ...suite.checks].map((check) => [check.name, check])),
+    checks,
+    opening: hasFailed ? onTrial : [...(suite.opening ?? []), ...troubled],
     failsTrial: suite.failsTrial === true,
+    trial: hasFailed ? undefined : trial.log,
+    loaded: traced.loaded,
+    recordings: new WeakMap(),
     profile,
+    space,
+    faults: traced.whyNot ? [] : asked,
+    executor,
+    box,
     settings: {
       oracle: suite.oracle ?? oracle,
       profile: profile.name,
-      without: without.map(({ name }) => name),
+      without: [...(options.without ?? [])],
+      with: options.with && [...options.with],
       ignore: [...ignore],
       require: [...require],
+      omits: omits.length > 0 ? [...omits] : undefined,
+      followsLinks: followsLinks || undefined,
+      flags: flags.length > 0 ? [...flags] : undefined,
+      faults: asked.length > 0 ? asked : ['none'],
       rerun,
       sanitize,
-      timeoutMs: limits.timeoutMs,
-      quotaBytes: limits.diskBytes,
-      memoryBytes: limits.memoryBytes,
+      timeoutMs: executor.timeLimit.timeoutMs,
+      quotaBytes: options.quotaBytes ?? DEFAULT_LIMITS.diskBytes,
+      memoryBytes: options.memoryBytes ?? DEFAULT_LIMITS.memoryBytes,
     },
     receipt: isInProcess(tool) ? undefined : issueReceipt(kind.name, subject, options),
     notChecked: [
-      ...notChecked,
+      ...(resolved.notChecked ?? []),
       ...(suite.notChecked ?? []),
-      ...omissions.flatMap(({ features, why }) =>
-        features.length > 0 ? [{ what: `trees with ${features.map(({ name }) => name).join(', ')}`, why }] : [],
-      ),
+      ...notChecked,
+      ...(variesOrder
+        ? []
+        : [{ what: CONDITIONS.order.words, why: "the workspace's filesystem chooses its own listing order" }]),
+      ...(traced.whyNot ? asked.map((what) => ({ what, why: traced.whyNot ?? '' })) : []),
+      ...unasked.map((what) => ({ what, why: 'see --faults' })),
       ...(options.without?.length
         ? [{ what: `trees with ${options.without.join(', ')}`, why: 'left out by --without' }]
         : []),
       ...ignore.map((what) => ({ what, why: 'ignored by --ignore' })),
+      ...(profile.needs
+        ? []
+        : [{ what: 'files over 17 MiB, and over a few thousand entries', why: 'see --profile huge' }]),
+      { what: 'owners, devices and mount points', why: 'they need root' },
     ],
-    counter,
-    workshop,
-    lab,
+    notes: [
+      ...(suite.notes ?? []),
+      ...(suite.flags ? [`The flags are those in the --help of both commands: ${flags.join(' ')}`] : []),
+      ...(box.confinement === 'none'
+        ? ['The tool was not confined, so cases went without the names, links and operands that could lead it out']
+        : []),
+    ],
   };
 }
 
 /** Tries the tool, does some work with it, and always cleans up. */
-export async function withSession<T>(options: CampaignOptions, work: (session: Session) => Promise<T>): Promise<T> {
+export async function withSession<T>(
+  options: CampaignOptions,
+  work: (session: Session) => Promise<T>,
+  hooks: Hooks = {},
+): Promise<T> {
   const kind = typeof options.kind === 'string' ? named('kind', options.kind, KINDS) : options.kind;
-  let workshop: Workshop | undefined;
+  const profile = profileOf(options);
+  for (const name of options.require ?? [])
+    named(`trait of a ${kind.name}`, name, asNames([...(kind.traits ?? []), FAILED_CLOSE.name]));
+  const resolved = await resolveTool(kind, options);
+  const executor = await executorFor(kind, resolved.tool, options, profile, hooks);
   try {
-    return await work(
-      await begin(options, kind, profileOf(options), (opened) => {
-        workshop = opened;
-      }),
-    );
+    return await work(await begin(options, kind, profile, resolved, executor));
   } finally {
-    await workshop?.close();
+    await executor.close();
   }
 }

@@ -13,7 +13,7 @@ import {
   type SettingName,
   settingsOfKind,
 } from './campaign-options.js';
-import { allOf, type Given, namesOf } from './values.js';
+import { allOf, flagsOf, type Given, namesOf } from './values.js';
 
 export const CONFIG_FILE = 'difftest.config.json';
 
@@ -28,7 +28,7 @@ const wordOrList = z.union([word, z.array(word)], 'must be a string, a number or
 
 const settingSchemas = Object.fromEntries(
   Object.entries<Setting>(SETTINGS).map(([name, { parse, describe }]) => {
-    const isList = parse === allOf || parse === namesOf;
+    const isList = parse === allOf || parse === namesOf || parse === flagsOf;
     const schema = !parse
       ? z.boolean('must be true or false, without quotes')
       : isList
@@ -68,7 +68,7 @@ function targetOf(
       throw new UsageError(`${where}: ${(error as Error).message.replace(/^--\S+ /, '')}`);
     }
   });
-  return { name, options: { ...optionsIn(Object.fromEntries(values)), kind, cwd: folder } };
+  return { name, options: { ...optionsIn(Object.fromEntries(values)), kind, name, cwd: folder } };
 }
 
 /** The targets of a config file. Its paths and commands are relative to its own folder. */

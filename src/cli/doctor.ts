@@ -6,15 +6,15 @@ import { clangVersion } from '../host/clang.js';
 import { compiler } from '../host/compile.js';
 import { Interrupted, reasonOf } from '../host/errors.js';
 import { localeFolder } from '../host/locales.js';
-import { packagePath } from '../host/package.js';
 import { SANITIZERS, whyUnavailable } from '../host/sanitizers.js';
 import { cacheFolder } from '../host/user-folders.js';
 import { printable } from '../report/text.js';
+import { brokenOracles } from './try-oracles.js';
 
 type Line = readonly [ok: boolean, what: string, words: string];
 
 const USER_NAMESPACES =
-  'For all of it, allow user namespaces (sysctl kernel.apparmor_restrict_unprivileged_userns=0 on Ubuntu, user.max_user_namespaces elsewhere; in Docker, --security-opt seccomp=unconfined).';
+  'For all of it, allow user namespaces (sysctl kernel.apparmor_restrict_unprivileged_userns=0 on Ubuntu, user.max_user_namespaces elsewhere; in Docker, --security-opt seccomp=unconfined, and on a host with AppArmor also --security-opt apparmor=unconfined).';
 
 const CONFINEMENT: Readonly<Record<Box['confinement'], string>> = {
   namespaces: 'namespaces: a tool can change nothing outside its case, and is not root',
@@ -33,8 +33,8 @@ async function attempt(what: string, check: () => Promise<readonly Line[] | stri
 }
 
 async function workspaceLines(box: Box): Promise<Line[]> {
-  const { listing, xattrs, holes } = await probeAbilities(box);
-  const oracle = await box.run({ argv: ['bash', packagePath('oracles/reference.sh'), `${box.folder}/tmp`] });
+  const { listing, xattrs, holes, acls } = await probeAbilities(box);
+  const whyNoTracing = await box.whyNoTracing();
   return [
     [box.confinement === 'namespaces', 'confinement', CONFINEMENT[box.confinement]],
     [
@@ -50,10 +50,19 @@ async function workspaceLines(box: Box): Promise<Line[]> {
         : 'not on this filesystem (tmpfs has them from Linux 6.6). Point --workdir at one that has.',
     ],
     [holes, 'sparse files', holes ? 'can be made' : 'not on this filesystem. Point --workdir at one that has them.'],
+    [acls, 'ACLs', acls ? 'can be set' : 'not on this filesystem. Point --workdir at one that has them.'],
+    [!whyNoTracing, 'faults', whyNoTracing ? `cannot be injected: ${whyNoTracing}` : 'can be injected'],
+  ];
+}
+
+async function oracleLines(workdir: string | undefined): Promise<Line[] | string> {
+  const broken = await brokenOracles(workdir);
+  if (broken.length === 0) return 'give the right results on a tree of awkward names';
+  return [
     [
-      oracle.code === 0,
+      false,
       'shell oracles',
-      oracle.code === 0 ? 'run' : 'do not run. Install bash, GNU coreutils, findutils, sed and tar.',
+      `wrong results from ${broken.join(', ')}. Put GNU's bash, coreutils, findutils, sed and tar first on the PATH.`,
     ],
   ];
 }
@@ -81,6 +90,7 @@ export async function doctor(workdir: string | undefined): Promise<void> {
   );
   const others = await Promise.all([
     canRun ? attempt('workspace', () => withBox({ workdir }, workspaceLines)) : [],
+    canRun ? attempt('shell oracles', () => oracleLines(workdir)) : [],
     attempt('locales', async () =>
       (await localeFolder())
         ? 'can be varied'

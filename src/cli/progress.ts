@@ -1,5 +1,5 @@
 import type { Observers } from '../campaign/campaign.js';
-import { counted, printable } from '../report/text.js';
+import { counted, duration, printable } from '../report/text.js';
 
 const BAR = 24;
 const REDRAW_MS = 100;
@@ -11,11 +11,13 @@ export function watchCampaign(): Pick<Observers, 'onProgress' | 'onCause'> & { c
   const wipe = (): void => void (isLive && stderr.write('\r\x1b[K'));
   let drawnAt = 0;
   return {
-    onProgress({ trees, failed, done }) {
+    onProgress({ trees, failed, done, secondsLeft }) {
       if (!isLive || performance.now() - drawnAt < REDRAW_MS) return;
       drawnAt = performance.now();
       const filled = Math.round(Math.min(1, done) * BAR);
-      const line = `${'█'.repeat(filled)}${'░'.repeat(BAR - filled)} ${counted(trees, 'tree')}${failed > 0 ? `, ${failed.toLocaleString('en')} failed` : ''}`;
+      const left =
+        secondsLeft === undefined ? '' : `, about ${duration(Math.ceil(secondsLeft)).replace('.0', '')} left`;
+      const line = `${'█'.repeat(filled)}${'░'.repeat(BAR - filled)} ${counted(trees, 'tree')}${failed > 0 ? `, ${failed.toLocaleString('en')} failed` : ''}${left}`;
       stderr.write(`\r${line.slice(0, (stderr.columns || 80) - 1)}\x1b[K`);
     },
     onCause({ title }) {

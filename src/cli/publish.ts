@@ -5,8 +5,8 @@ import { checkExports, writeExports } from '../report/export.js';
 import { renderJson } from '../report/json.js';
 import { openRunFolder, type RunFolder } from '../report/run-folder.js';
 import type { Report } from '../report/schema.js';
+import { verdictOf } from '../report/summary.js';
 import { renderTerminal } from '../report/terminal.js';
-import { failingFindings } from '../report/verdict.js';
 import { allOf, textOption } from './values.js';
 
 const group = 'Output:';
@@ -43,7 +43,7 @@ export async function present(report: Report, output: OutputArguments): Promise<
 }
 
 export const exitStatusOf = (report: Report): number =>
-  report.status === 'interrupted' ? 130 : failingFindings(report).length > 0 ? 1 : 0;
+  report.status === 'interrupted' ? 130 : { passed: 0, failed: 1, incomplete: 2 }[verdictOf(report).state];
 
 /**
  * Does a run's work in a new folder called `name`, then saves, prints and exports its report and sets
@@ -51,11 +51,11 @@ export const exitStatusOf = (report: Report): number =>
  */
 export async function publish(
   name: string,
-  output: OutputArguments,
+  output: OutputArguments & { isPrivate?: boolean },
   work: (folder: RunFolder) => Promise<Report>,
 ): Promise<void> {
   checkExports(output.export ?? []);
-  const folder = openRunFolder(output.results, name);
+  const folder = openRunFolder(output.results, name, output.isPrivate);
   const report = await work(folder).catch((error: unknown): Report => {
     const partial = folder.saved();
     if (!(error instanceof Interrupted) || !partial) throw error;

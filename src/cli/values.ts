@@ -64,3 +64,17 @@ export function shardOf(given: Given): { index: number; of: number } {
   if (index >= 1 && index <= of) return { index, of };
   throw new UsageError(`--shard takes I/N with I from 1 to N, such as 2/4, not "${text}".`);
 }
+
+/** Flags as people list them: with spaces between, and quotes around one of several words. A bare value joins the flag before it. */
+export function flagsOf(given: Given): string[] {
+  const text = allOf(given).join(' ');
+  if (/['"]/.test(text.replace(/"[^"]*"|'[^']*'/g, '')))
+    throw new UsageError(`--flags has a quote that is not closed: ${text}`);
+  const flags: string[] = [];
+  for (const word of text.match(/(?:"[^"]*"|'[^']*'|[^\s'"])+/g) ?? []) {
+    const flag = word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2').trim();
+    if (flags.length > 0 && /^[^-+][^=]*$/.test(flag)) flags.push(`${flags.pop()} ${flag}`);
+    else if (flag) flags.push(flag);
+  }
+  return flags;
+}

@@ -33,3 +33,6 @@ export async function localeFolder(): Promise<string | undefined> {
   }
   return existsSync(folder) ? folder : undefined;
 }
+
+/** That folder, if it has been made. */
+export const builtLocales = (): string | undefined => [join(cacheFolder(), 'locales')].find(existsSync);

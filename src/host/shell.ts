@@ -24,31 +24,33 @@ const PLACEHOLDER = /(?<!\$)\{([a-z]+)\}/g;
 export const placeholdersIn = (command: string): string[] =>
   [...command.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
 
-/**
- * Puts shell words in place of `{name}`, so that each stays one word however the placeholder was
- * quoted. A command with none of the placeholders gets those in `appended` added at its end.
- */
-export function fillCommand(
-  command: string,
-  words: Readonly<Record<string, string>>,
-  appended: readonly string[],
-): string {
-  if (!placeholdersIn(command).some((name) => Object.hasOwn(words, name)))
-    return [command.trimEnd(), ...appended.map((name) => words[name])].join(' ');
-  return command.replace(PLACEHOLDER, (placeholder, name: string, index: number) => {
-    const word = Object.hasOwn(words, name) ? words[name] : undefined;
-    if (word === undefined) return placeholder;
-    const quote = /['"]/.test(word) ? quoteAt(command, index) : '';
-    return quote + word + quote;
+/** Each word in braces, with the quote that it stands in and whether it is all that is in those quotes. */
+export const bracedWordsIn = (command: string): { name: string; quote: string; isAlone: boolean }[] =>
+  [...command.matchAll(PLACEHOLDER)].map(({ 0: text, 1: name = '', index }) => {
+    const quote = quoteAt(command, index);
+    return { name, quote, isAlone: command[index - 1] === quote && command[index + text.length] === quote };
   });
-}
+
+/**
+ * Puts shell words in place of each `{name}`, so that they stay whole however the placeholder was
+ * quoted. `wordsFor` gives nothing for braces that are the command's own.
+ */
+export const fillCommand = (command: string, wordsFor: (name: string) => string | undefined): string =>
+  command.replace(PLACEHOLDER, (placeholder, name: string, index: number) => {
+    const words = wordsFor(name);
+    if (words === undefined) return placeholder;
+    const quote = /['"]/.test(words) ? quoteAt(command, index) : '';
+    return quote + words + quote;
+  });
 
 /** A command of plain words that names its program by path needs no shell, which would double the cost of a fast tool. */
 export const argvOf = (command: string): string[] =>
   /^[\w.+-]*\/[\w./+-]+( +[\w@%+=:,./-]+)*$/.test(command) ? command.split(/ +/) : ['/bin/sh', '-c', command];
 
+const NAMED: Readonly<Record<string, string>> = { '\n': '\\n', '\t': '\\t', '\r': '\\r', "'": "\\'", '\\': '\\\\' };
+
 /** Bytes as one word for bash, in printable ASCII. They cannot hold NUL. */
 export const bashBytes = (bytes: Bytes): string =>
   /^[\w@%+=:,./-]+$/.test(bytes)
     ? bytes
-    : `$'${bytes.replace(/[^ -~]|['\\!]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
+    : `$'${bytes.replace(/[^ -~]|['\\!]/g, (byte) => NAMED[byte] ?? `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;

@@ -1,132 +1,128 @@
-import type { Case } from '../causes/failure.js';
-import { type Outcome, succeeded } from '../host/outcome.js';
-import { quoteBytes, showComplaint } from '../tree/show.js';
-import { type Tree, toTree } from '../tree/tree.js';
-import type { Check, Kind, Problem } from './kind.js';
-import { DIFFERENCES, differences } from './lab/differences.js';
-import type { Lab } from './lab/lab.js';
-import { complaintOf } from './lab/oracle.js';
+import type { Case } from '../case/case.js';
+import type { Problem } from '../case/problem.js';
+import type { Lab } from '../execute/lab.js';
+import { isInProcess, uses } from '../execute/tool.js';
+import { expectedFolder, readFolder } from '../execute/trespass.js';
+import { UsageError } from '../host/errors.js';
+import { succeeded } from '../host/outcome.js';
+import { grouped } from '../report/text.js';
+import { DIFFERENCES, differences } from '../tree/differences.js';
+import type { Tree } from '../tree/tree.js';
+import { disagreements, METADATA, type Side } from './compare/disagreements.js';
+import { checkFlags, commonFlags } from './compare/flags.js';
+import { type Check, type Kind, type Suite, TRIAL_TREE } from './kind.js';
+import { ORACLE_CHECK } from './shell-oracle.js';
 
-/** `left` is the case's folder afterwards. Failing is a result like any other here, unless the command could not be started. */
-type Result = { readonly outcome: Outcome; readonly left: Tree } | { readonly problems: Problem[] };
+/** Failing is a result like any other here, unless the command could not be started or a fault stopped it. */
+type Result = (Side & { readonly changed: boolean }) | { readonly problems: Problem[] };
 
-async function resultOf(lab: Lab, command: string, { tree, variant = 0 }: Case): Promise<Result> {
-  lab.begin(tree, { order: variant % 3 });
-  const ran = await lab.run(command, { mayChangeAnything: true });
-  const problems = ran.ok
-    ? []
-    : ran.problems.filter(({ severity }) => severity !== 'refusal' || [126, 127].includes(ran.outcome.code));
-  if (problems.length > 0) return { problems };
-  const { folder, outFolder } = lab.stage.disk;
-  const entries = [...(await lab.read('.')).tree, ...(folder === outFolder ? [] : (await lab.read('/.')).tree)];
+const NOT_STARTED = [126, 127];
+
+const timeless = (tree: Tree): Tree =>
+  tree.map((entry) =>
+    entry.mtime === undefined && entry.nanos === undefined ? entry : { ...entry, mtime: undefined, nanos: undefined },
+  );
+
+async function resultOf(lab: Lab, command: string, { tree }: Case, mayReadStdin = false): Promise<Result> {
+  lab.begin(tree);
+  const ran = await lab.run(command, { mayChange: 'anything' });
+  const isResult = ({ severity, clause }: Problem): boolean =>
+    (severity === 'refusal' && !NOT_STARTED.includes(ran.outcome.code)) || (clause === 'stdin' && mayReadStdin);
+  if (!ran.ok && (ran.stopped || !ran.problems.every(isResult))) return { problems: ran.problems };
+  const before = timeless(expectedFolder(lab.stage));
+  const mayHaveOut = uses(lab.tool, 'out') || isInProcess(lab.tool);
+  const isUntouched = !ran.outcome.changed && !(mayHaveOut && (await lab.read('out')).root);
+  const left = isUntouched ? before : timeless(await readFolder(lab.stage));
   return {
     outcome: ran.outcome,
-    left: toTree(
-      entries.filter(({ path }) => !/^tmp(\/|$)/.test(path)).map((entry) => ({ ...entry, mtime: undefined })),
-    ),
+    left,
+    changed: !isUntouched && (differences(before, left).length > 0 || METADATA.some(({ lost }) => lost(before, left))),
   };
 }
 
-function firstDifferingLines(expected: string, actual: string): [string, string] {
-  const [wanted = [], found = []] = [expected, actual].map((text) => text.split(/(?<=[\n\0])/));
-  const line = Math.max(
-    0,
-    [...wanted, ''].findIndex((one, index) => one !== found[index]),
-  );
-  const show = (text: string | undefined): string =>
-    (text ? quoteBytes(text, 200) : 'nothing') + (line > 0 ? ` as line ${line + 1}` : '');
-  return [show(wanted[line]), show(found[line])];
-}
+const oracleIn = (lab: Lab): Lab => lab.using(lab.tool, false);
 
-const shell = { wrap: (command: string): string => `{ ${command} || echo failed; list .; }`, test: 'same first last' };
-
-function disagreements(oracle: Result, tool: Result): Problem[] {
-  if ('problems' in tool) return tool.problems;
-  if ('problems' in oracle)
-    return [
-      {
-        clause: 'oracle',
-        statement: 'The oracle fails',
-        expected: 'a result',
-        actual: oracle.problems[0]?.actual ?? '',
-      },
-    ];
-  const [expected, actual] = [oracle, tool].map(({ outcome }) => `exit status ${outcome.code}`) as [string, string];
-  const output = showComplaint(tool.outcome.stderr || oracle.outcome.stderr);
-  if (succeeded(oracle.outcome) !== succeeded(tool.outcome)) {
-    const statement = succeeded(tool.outcome)
-      ? 'The tool succeeds where the oracle fails'
-      : 'The tool fails where the oracle succeeds';
-    return [
-      {
-        clause: succeeded(tool.outcome) ? 'success' : 'refusal',
-        severity: succeeded(tool.outcome) ? 'wrong' : 'refusal',
-        statement,
-        expected,
-        actual,
-        output,
-        shell,
-      },
-    ];
-  }
-  const beside: Problem['beside'] = {
-    tree: tool.left.filter(({ path }) => !/^decoy(\/|$)/.test(path)),
-    labels: ['tree', 'its folder after the tool'],
-  };
-  const problems = differences(oracle.left, tool.left).map(
-    (difference): Problem => ({
-      clause: difference.what,
-      statement: `The tool leaves something else on disk than the oracle (${difference.what})`,
-      expected: difference.expected,
-      actual: difference.actual,
-      beside,
-      output,
-      shell,
-    }),
-  );
-  if (!succeeded(tool.outcome) || oracle.outcome.stdout === tool.outcome.stdout) return problems;
-  const [wanted, found] = firstDifferingLines(oracle.outcome.stdout, tool.outcome.stdout);
-  return [
-    {
-      clause: 'stdout',
-      statement: 'The tool prints something else than the oracle',
-      expected: wanted,
-      actual: found,
-      shell,
+function agreement(onTrial: Result): Check {
+  return {
+    name: 'agreement',
+    words: "success, the exit status, stdout and what is left on disk are the oracle's",
+    async run(lab, subject) {
+      const oracle = await resultOf(oracleIn(lab), 'oracle', subject, true);
+      // Where the oracle itself hangs or crashes, as on a FIFO that it is told to read, there is nothing to compare with.
+      if ('problems' in oracle) {
+        lab.mark('unanswered');
+        lab.markInconclusive();
+        return [];
+      }
+      const { outcome } = oracle;
+      const isAsOnTrial =
+        'outcome' in onTrial && onTrial.outcome.code === outcome.code && onTrial.outcome.stdout === outcome.stdout;
+      const marks = {
+        compared: true,
+        succeeded: succeeded(outcome),
+        printed: outcome.stdout !== '',
+        changed: oracle.changed,
+        varied: !isAsOnTrial,
+      };
+      for (const [mark, holds] of Object.entries(marks)) if (holds) lab.mark(mark);
+      // One entry on which the oracle fails would hide every other on which only the tool does.
+      if (!succeeded(outcome)) lab.markInconclusive();
+      const tool = await resultOf(lab, 'tool', subject, outcome.readStdin);
+      return 'problems' in tool ? tool.problems : disagreements(oracle, tool, subject, lab.stage.root);
     },
-    ...problems,
-  ];
+  };
 }
-
-const agreement: Check = {
-  name: 'agreement',
-  words: "success, stdout and what is left on disk are the oracle's",
-  run: async (lab, subject) =>
-    disagreements(
-      await resultOf(lab.using(lab.tool, undefined, lab.timeoutMs), 'oracle', subject),
-      await resultOf(lab, 'tool', subject),
-    ),
-};
 
 /** With no model to hold it to, an oracle must at least agree with itself. */
-async function vouch(lab: Lab, tree: Tree): Promise<string | undefined> {
-  const oracle = lab.using(lab.tool, undefined, lab.timeoutMs);
-  const run = (): Promise<Result> => resultOf(oracle, 'oracle', { check: agreement.name, tree });
-  const [problem] = disagreements(await run(), await run());
-  return (
-    problem &&
-    complaintOf(problem.failedOn ? problem : { ...problem, statement: 'Two runs of it on the same tree disagree' })
-  );
-}
+const oracleCheck: Check = {
+  name: ORACLE_CHECK,
+  words: 'two runs of the oracle agree',
+  async run(lab, subject) {
+    const first = await resultOf(oracleIn(lab), 'oracle', subject, true);
+    const second = await resultOf(oracleIn(lab), 'oracle', subject, true);
+    if ('problems' in first || 'problems' in second)
+      return [first, second].flatMap((result) => ('problems' in result ? result.problems : [])).slice(0, 1);
+    return disagreements(first, second, subject, lab.stage.root).map((problem) => ({
+      ...problem,
+      statement: 'Two runs of it on the same tree disagree',
+    }));
+  },
+};
+
+const conclude: Suite['conclude'] = (marks, hasFindings) => {
+  const { compared = 0, succeeded: successes = 0, printed = 0, changed = 0, varied = 0, unanswered = 0 } = marks;
+  const counts = `The oracle succeeded in ${grouped(successes)} of ${grouped(compared)} comparisons, printed something in ${grouped(printed)} and changed something in ${grouped(changed)}`;
+  if (!hasFindings && changed === 0 && varied === 0)
+    throw new UsageError(
+      `nothing was compared: the oracle did the same whatever the tree, and changed nothing. Check both commands.\n${counts}.`,
+    );
+  return [
+    counts,
+    ...(unanswered > 0 ? [`In ${grouped(unanswered)} more it hung or crashed, so those were not checked`] : []),
+  ];
+};
 
 /** Any two commands, each on a fresh tree at the same path. */
 export const compare: Kind = {
   name: 'compare',
   commands: { tool: ['tree'], oracle: ['tree'] },
-  clauses: ['stdout', 'success', ...DIFFERENCES],
+  optional: ['out', 'twin', 'path', 'paths', 'glob', 'globs'],
+  clauses: ['stdout', 'success', 'status', ...DIFFERENCES, ...METADATA.map(({ name }) => name)],
   async trial(lab, subject) {
-    const result = await resultOf(lab, 'tool', subject);
+    const result = await resultOf(lab, 'tool', subject, true);
     return 'problems' in result ? result.problems : [];
   },
-  prepare: () => ({ checks: [agreement], vouch }),
+  async prepare(lab, options) {
+    const wantsFlags = !options.flags && String(lab.tool.tool?.run).includes('{flags}');
+    await checkFlags(lab, options.flags ?? []);
+    const onTrial = await resultOf(oracleIn(lab), 'oracle', { check: ORACLE_CHECK, tree: TRIAL_TREE }, true);
+    return {
+      checks: [agreement(onTrial)],
+      oracleCheck,
+      opening: [{ check: ORACLE_CHECK, tree: TRIAL_TREE }],
+      conclude,
+      flags: wantsFlags ? await commonFlags(lab) : undefined,
+      notChecked: [{ what: 'times, and what is printed on stderr', why: 'two right commands may differ in those' }],
+    };
+  },
 };

@@ -1,20 +1,32 @@
+import type { Problem } from '../case/problem.js';
+import type { Lab } from '../execute/lab.js';
 import type { Bytes } from '../tree/bytes.js';
+import { sameContent } from '../tree/content.js';
 import { pointee } from '../tree/resolve.js';
-import { showName, showOutput } from '../tree/show.js';
-import { byPath, type File, file, groupBy, isFile, isSymlink, symlink, type Tree } from '../tree/tree.js';
-import type { Check, Kind, Problem } from './kind.js';
-import type { Lab } from './lab/lab.js';
-import { oracleScript, verifyBy } from './lab/oracle.js';
+import { showName } from '../tree/show.js';
+import {
+  byPath,
+  type File,
+  file,
+  filesOf,
+  groupBy,
+  groupByContent,
+  isFile,
+  isSymlink,
+  symlink,
+  type Tree,
+} from '../tree/tree.js';
+import { type Check, type Kind, runEach } from './kind.js';
 import {
   type Conventions,
   conventionsOf,
   ORACLE_CONVENTIONS,
+  printedBy,
   relativeTo,
-  runOnce,
-  timesListed,
   uncarried,
-} from './lab/printed-paths.js';
-import { refusedSpecials } from './lab/specials.js';
+} from './printed-paths.js';
+import { checkOfOracle, eachCheck, oracleScript } from './shell-oracle.js';
+import { refusedSpecials } from './specials.js';
 
 const A = file(1, 'a', '1');
 
@@ -29,9 +41,7 @@ const TRAITS: readonly { name: string; words: string; probe: Tree }[] = [
 function groupsIn(lab: Lab, conventions: Conventions, stdout: Bytes): Bytes[][] {
   const { separator } = conventions;
   const blocks = stdout.split(separator + separator).map((block) => block.split(separator).filter(Boolean));
-  return blocks
-    .filter((lines) => lines.length > 1)
-    .map((lines) => lines.map((line) => relativeTo(lab, conventions, line)));
+  return blocks.filter((lines) => lines.length > 1).map((lines) => lines.map(relativeTo(lab, conventions)));
 }
 
 function faultIn(
@@ -48,7 +58,7 @@ function faultIn(
     const stranger = [first, ...others].find((path) => !fileAt(path));
     if (stranger !== undefined)
       return ['extra', 'A path that is no file of the tree is listed as a duplicate', [stranger], false];
-    const unequal = others.find((path) => fileAt(path)?.data !== fileAt(first)?.data);
+    const unequal = others.find((path) => !sameContent(fileAt(path)?.data ?? '', fileAt(first)?.data ?? ''));
     if (unequal) return ['unequal', 'Different files are listed as duplicates', [first, unequal], false];
     if (fileAt(first)?.data === '' && !counted.includes('empty-files'))
       return ['extra', 'Empty files are listed as duplicates here, and not elsewhere', [first], false];
@@ -70,7 +80,7 @@ function faultIn(
   const groupOf = new Map(
     groups.flatMap((group, index) => group.map((path) => [identity(fileAt(path), path), index] as const)),
   );
-  for (const equals of groupBy(tree.filter(isFile), ({ data }) => data).values()) {
+  for (const equals of groupByContent(filesOf(tree))) {
     const [first, ...others] = equals;
     if (!first || (first.data === '' && !counted.includes('empty-files'))) continue;
     const own = identity(first, first.path);
@@ -87,25 +97,25 @@ function faultIn(
 const groupsCheck = (conventions: Conventions, counted: readonly string[]): Check => ({
   name: 'groups',
   words: 'the groups are exactly the sets of equal files',
-  covers: ['same-content'],
-  async run(lab, { tree, variant = 0 }): Promise<Problem[]> {
-    lab.begin(tree, { order: variant % 3 });
+  async run(lab, { tree }): Promise<Problem[]> {
+    lab.begin(tree);
     const ran = await lab.run('tool');
     if (!ran.ok) return ran.problems;
     const fault = faultIn(tree, groupsIn(lab, conventions, ran.outcome.stdout), counted);
     if (!fault) return [];
     const [clause, statement, paths, together] = fault;
-    const [listed, unlisted] = [`${paths.map(showName).join(' and ')} in a group`, 'no such group'];
-    const allListed = paths.map((path) => `[ ${timesListed(conventions, path)} -gt 0 ]`).join(' && ');
-    const output = showOutput(ran.outcome.stdout.replaceAll('\0', '\n'), 600) || undefined;
+    const listed = `${paths.map(showName).join(' and ')} in a group`;
+    const unlisted = 'no such group';
     return [
       {
         clause,
         statement,
         expected: together ? listed : unlisted,
         actual: together ? unlisted : listed,
-        output,
-        shell: { test: together ? allListed : `! { ${allListed}; }` },
+        paths,
+        covers: ['same-content'],
+        proof: { by: 'listing', paths, times: 1, separator: conventions.separator, not: !together },
+        ...printedBy(ran.outcome),
       },
     ];
   },
@@ -117,7 +127,6 @@ export const dupes: Kind = {
   commands: { tool: ['tree'] },
   traits: ['empty-files', 'hard-links'],
   clauses: ['missing', 'extra', 'unequal', 'hard-links'],
-  trial: runOnce,
   async prepare(lab, options) {
     const outputOn = async (tree: Tree): Promise<Bytes> => {
       lab.begin(tree);
@@ -129,12 +138,23 @@ export const dupes: Kind = {
       const holds = groupsIn(lab, conventions, await outputOn(probe)).length > 0;
       traits.push({ name, holds, words: `${holds ? 'lists' : 'does not list'} ${words} as duplicates` });
     }
-    const specials = await refusedSpecials(lab, runOnce, options);
+    const specials = await refusedSpecials(
+      lab,
+      async (_, { tree }) => (await runEach(lab, ['tool'], tree)) ?? [],
+      options,
+    );
+    const check = groupsCheck(conventions, [
+      ...options.require,
+      ...traits.filter(({ holds }) => holds).map(({ name }) => name),
+    ]);
+    const oracleCheck = checkOfOracle(
+      { tool: oracleScript('dupes', ['tree']) },
+      groupsCheck(ORACLE_CONVENTIONS, ['empty-files', 'hard-links']),
+    );
     return {
-      checks: [
-        groupsCheck(conventions, [...options.require, ...traits.filter(({ holds }) => holds).map(({ name }) => name)]),
-      ],
-      verify: verifyBy({ tool: oracleScript('dupes') }, groupsCheck(ORACLE_CONVENTIONS, ['empty-files', 'hard-links'])),
+      checks: [check],
+      oracleCheck,
+      cases: eachCheck([check, oracleCheck]),
       traits: [...traits, ...specials.traits],
       without: [...uncarried(conventions), ...specials.without],
     };

@@ -1,52 +1,60 @@
-import { mix } from '../../generators/seeds.js';
-import { allTwinsOf, oneTwinEach, type Twin, twinsOf } from '../../generators/twins.js';
-import type { Case } from '../causes/failure.js';
+import { EDITS } from '../../generators/edits.js';
+import { featuresIn } from '../../generators/feature.js';
+import { PROBE_TREE } from '../../generators/generate.js';
+import { CATALOGUE } from '../../generators/profiles.js';
+import type { Case } from '../case/case.js';
+import { keeping } from '../case/conditions.js';
+import type { Failure } from '../case/problem.js';
+import type { Lab } from '../execute/lab.js';
 import { localeFolder } from '../host/locales.js';
+import { placeholdersIn } from '../host/shell.js';
 import { renameAll } from '../tree/edit.js';
-import { file, isUnreadable, type Tree } from '../tree/tree.js';
-import { changeChecks } from './hasher/change.js';
-import { baseDigest } from './hasher/digest.js';
+import { byteCount, file, isUnreadable, type Tree } from '../tree/tree.js';
+import { cacheCheck } from './hasher/cache.js';
+import { changeChecks, unreadCheck } from './hasher/change.js';
+import { closeLookOf } from './hasher/close-look.js';
+import { digestOf } from './hasher/digest.js';
 import { MODELS, type Model, REFERENCE } from './hasher/models.js';
-import { oracleCheck, recognise, referenceBulk, verifyModel, vouchForCommand } from './hasher/oracle.js';
-import { respects } from './hasher/respects.js';
+import { agreesWithOracle, checkOfCommand, checkOfScript, recognise } from './hasher/oracle.js';
+import { ORACLE_NAMES, resolveHasher } from './hasher/resolve.js';
 import { sanitizerChecks } from './hasher/sanitize.js';
-import { OPENING, stayChecks } from './hasher/stay.js';
-import { firstTwin, HASHER_TRAITS, probeTrait, traitCheck } from './hasher/traits.js';
-import { type Kind, type Occasion, type Suite, type SuiteOptions, TRIAL_TREE, type Trait } from './kind.js';
-import type { Lab } from './lab/lab.js';
-import { refusedSpecials } from './lab/specials.js';
-
-export const ORACLE_NAMES = ['auto', 'none', ...MODELS.map(({ name }) => name)];
-
-/**
- * How many twins a tree gets. Agreeing with an oracle already shows that no entry of it is left out
- * or misread. Otherwise runs go to new features first, and least to a tree that has failed anyway.
- */
-function twinsFor({ isNew, features, hasFailed }: Occasion, agrees: boolean, thorough: boolean): number {
-  if (agrees) return 1;
-  if (thorough) return 9 + 2 * features.length;
-  if (hasFailed()) return isNew ? 7 : 1;
-  return isNew ? 9 : 5;
-}
-
-const trial: NonNullable<Kind['trial']> = async (lab, { tree }) => {
-  const base = await baseDigest(lab, tree, false);
-  return 'problems' in base ? base.problems : [];
-};
-
-const caseOf = (tree: Tree, { edit, entry, tree: twin }: Twin): Case => ({
-  check: edit.name,
-  tree,
-  twin,
-  focus: entry.id,
-});
-
-const casesOf = (tree: Tree, clause?: string): Case[] =>
-  allTwinsOf(tree)
-    .filter(({ edit }) => !clause || edit.clause === clause)
-    .map((twin) => caseOf(tree, twin));
+import { allVaried, STAY_CHECKS, unvaried } from './hasher/stay.js';
+import { HASHER_TRAITS, type HasherTrait, probeTraits, traitCheck } from './hasher/traits.js';
+import { everyTwin, twinsAtBoundaries } from './hasher/twins.js';
+import { type Check, type Kind, type Suite, type SuiteOptions, TRIAL_TREE } from './kind.js';
+import { ORACLE_CHECK } from './shell-oracle.js';
+import { refusedSpecials } from './specials.js';
 
 const PLAIN_PAIR: Tree = [file(1, 'ab', '12'), file(2, 'cd', '34')];
+/** Danish sorts `aa` last. A fault that shows on so small a tree costs few runs to explain. */
+const SORTED_UNALIKE: Tree = [file(1, 'aa', '1'), file(2, 'z', '2')];
+const BOUNDARY_EDITS = EDITS.filter(({ clause }) => clause === 'boundary');
+
+const trial: Check['run'] = async (lab, { tree }) => {
+  lab.begin(tree);
+  const result = await digestOf(lab);
+  return 'problems' in result ? result.problems : [];
+};
+
+/** A mismatch with the oracle explains nothing, so the contract is tried on the tree that shows it. */
+function* related({ clause, vague, case: { tree } }: Failure, varied: (tree: Tree) => Case): Generator<Case> {
+  // Fields that run together around an odd character may well do so without it.
+  if (clause === 'boundary' && tree.some(({ path }) => /[^a-z/]/.test(path)))
+    yield* everyTwin(PLAIN_PAIR, BOUNDARY_EDITS);
+  if (!vague) return;
+  const suited = featuresIn(tree, CATALOGUE).flatMap(({ edits = [] }) => edits);
+  const edits = EDITS.filter(({ name }, index) => index < 4 || suited.includes(name) || name === 'move-down');
+  // Shrinking leaves an odd character alone in its name, where there is nothing to move across it.
+  const padded = renameAll(tree, (_, name) => (/^[^a-z]/.test(name) ? `a${name}b` : name));
+  yield* tree.length === 1 ? twinsAtBoundaries(tree) : [];
+  if (tree.length <= 16)
+    yield* [
+      ...everyTwin(tree, edits).slice(0, byteCount(tree) > 2 ** 20 ? 6 : 40),
+      ...everyTwin(padded, BOUNDARY_EDITS),
+    ];
+  else yield* everyTwin(tree, EDITS.slice(0, 1)).slice(-2);
+  yield varied(tree);
+}
 
 function oracleNote(asked: string, model: Model | undefined): string[] {
   if (asked !== 'auto') return [];
@@ -60,85 +68,85 @@ function oracleNote(asked: string, model: Model | undefined): string[] {
 async function prepare(lab: Lab, options: SuiteOptions): Promise<Suite> {
   const asked = lab.tool.oracle ? 'command' : (options.oracle ?? 'auto');
   const model = asked === 'auto' ? await recognise(lab, [TRIAL_TREE]) : MODELS.find(({ name }) => name === asked);
-  const hasOracle = model !== undefined || asked === 'command';
-
-  const locales = await localeFolder();
-  // Only the reference format says what a root that is a symlink means.
-  const all = respects(locales).filter(
-    ({ name }) => name !== 'root-link' || (model === REFERENCE && options.profile === 'hostile'),
-  );
-  const possible = all.filter((respect) => !respect.whyNot?.(lab));
-  const varied = possible
-    .filter(({ name, clause = name }) => !options.ignore.includes(name) && !options.ignore.includes(clause))
-    .map(({ name }) => name);
-  const together = (tree: Tree, variant = 0): Case => ({ check: 'together', tree, variant, respects: varied });
+  const oracle = model || asked === 'command' ? agreesWithOracle(model) : undefined;
+  const agrees =
+    oracle &&
+    !options.ignore.includes('oracle') &&
+    (await oracle.run(lab, { check: 'oracle', tree: PROBE_TREE })).length === 0;
 
   const probed = HASHER_TRAITS.filter(({ name }) => name !== 'xattrs' || lab.stage.abilities.xattrs);
-  const traits: Trait[] = [];
-  for (const trait of probed) traits.push(...[await probeTrait(lab, trait)].flatMap((found) => found ?? []));
-  const traitChecks = probed.flatMap((trait) => {
-    const [found, required] = [traits.find(({ name }) => name === trait.name), options.require.includes(trait.name)];
-    return required || (found && !hasOracle) ? [traitCheck(trait, required || found?.holds === true, required)] : [];
+  const traits = await probeTraits(lab, probed);
+  const holds = ({ name }: HasherTrait): boolean | undefined => traits.find((trait) => trait.name === name)?.holds;
+  const isRequired = ({ name }: HasherTrait): boolean => options.require.includes(name);
+  const checked = probed.filter((trait) => isRequired(trait) || (holds(trait) !== undefined && !oracle));
+  const hasHung = lab.troubles > 0;
+  const specials = model || hasHung ? { traits: [], without: [] } : await refusedSpecials(lab, trial, options);
+
+  const locales = await localeFolder();
+  const omissions = unvaried(lab, options);
+  const isVaried = (name: string): boolean =>
+    !omissions.some(({ features }) => features.includes(name)) && !options.ignore.includes(name);
+  // Only the reference format says what a root that is a symlink means.
+  const hasRootLink = model === REFERENCE && options.profile === 'hostile';
+  const varied = (tree: Tree, turn = 0): Case => ({
+    check: 'together',
+    tree,
+    conditions: keeping(allVaried(turn, hasRootLink), isVaried),
   });
-  const specials = model ? { traits: [], without: [] } : await refusedSpecials(lab, trial, options);
+  const { run } = lab.tool.tool ?? {};
+  const hasCache = typeof run === 'string' ? placeholdersIn(run).includes('state') : lab.tool.init !== undefined;
 
   const sanitizers = sanitizerChecks(lab);
-  const contract = [...stayChecks(possible), ...changeChecks(model)];
+  const contract = [...STAY_CHECKS, ...changeChecks(model)];
+  const stands = new WeakMap<Case, string[]>();
   return {
-    checks: [...sanitizers, ...(hasOracle ? [oracleCheck(model)] : []), ...contract, ...traitChecks],
-    *cases(tree, occasion) {
-      const { seed, features, known } = occasion;
-      const variant = mix(seed, 2) % 1000;
+    checks: [
+      ...sanitizers,
+      ...(oracle ? [oracle] : []),
+      ...contract,
+      ...(agrees ? [] : [unreadCheck]),
+      ...checked.map((trait) => traitCheck(trait, isRequired(trait) || holds(trait) === true, isRequired(trait))),
+      ...(hasCache ? [cacheCheck(model)] : []),
+    ],
+    *cases({ tree, flags, history, conditions }, { number, round }) {
       for (const { name } of sanitizers) yield { check: name, tree };
-      yield { check: 'run', tree };
-      if (hasOracle) yield { check: 'oracle', tree };
-      const agrees = hasOracle && !options.ignore.includes('oracle') && !occasion.hasFailed();
+      yield { check: oracle ? 'oracle' : 'unread', tree };
+      if (model) yield { check: ORACLE_CHECK, tree };
       if (tree.some(isUnreadable)) return;
-      // A respect that is known to matter would fail the others with it, so it is varied alone.
-      for (const check of varied) if (known.has(check) && check !== 'inode') yield { check, tree, variant };
-      for (const { name, twin, covers } of traitChecks) {
-        const pair = twin && features.some((feature) => covers?.includes(feature.name)) && firstTwin({ twin }, tree);
-        if (pair) yield { check: name, tree, ...pair };
-      }
-      if (options.thorough && !hasOracle) for (const twin of oneTwinEach(tree)) yield caseOf(tree, twin);
-      let left = twinsFor(occasion, agrees, options.thorough && !hasOracle);
-      for (const twin of twinsOf(tree, features, seed, occasion.lead)) {
-        if (!(known.has(twin.edit.name) && occasion.hasFailed())) yield caseOf(tree, twin);
-        if (--left === 0) break;
-      }
-      if (occasion.isNew || !occasion.hasFailed() || variant % 3 === 0)
-        yield { ...together(tree, variant), respects: varied.filter((name) => !known.has(name)) };
-      if (known.has('inode')) yield { check: 'inode', tree, variant };
+      // After two rounds, each variation has met each feature. From then on every third pool will do.
+      const together = varied(tree, number);
+      if (round < 2 || number % 3 === 0 || flags)
+        yield { ...together, flags, conditions: { ...conditions, ...together.conditions } };
+      if (oracle && !agrees) yield { check: 'unread', tree };
+      if (hasCache) yield { check: 'cache', tree, history };
     },
-    opening: OPENING,
-    *explanations({ role, clause, case: { tree } }) {
-      // Fields that run together around an odd character may well do so without it.
-      if (clause === 'boundary') yield* casesOf(PLAIN_PAIR, clause);
-      if (role !== 'oracle') return;
-      // Shrinking leaves an odd character alone in its name, where there is nothing to move across it.
-      const padded = renameAll(tree, (_, name) => (/^[^a-z]/.test(name) ? `a${name}b` : name));
-      if (tree.length <= 16) yield* [...casesOf(tree).slice(0, 100), ...casesOf(padded, 'boundary')];
-      yield together(tree);
-    },
-    verify: model && verifyModel(model),
-    bulk: model === REFERENCE ? referenceBulk : undefined,
-    vouch: asked === 'command' ? vouchForCommand(contract, together) : undefined,
+    closeLook: closeLookOf(agrees === true, checked, stands),
+    standsFor: (subject) => stands.get(subject) ?? [],
+    opening: [
+      ...(asked === 'command' ? [{ check: ORACLE_CHECK, tree: TRIAL_TREE }] : []),
+      { check: 'repeat', tree: PROBE_TREE },
+      varied(SORTED_UNALIKE),
+      ...(options.ignore.includes('clock')
+        ? []
+        : [{ check: 'birth-time', tree: PROBE_TREE, conditions: { 'copied-later': true } }]),
+    ],
+    faultChecks: ['together'],
+    related: (failure) => related(failure, varied),
+    oracleCheck: model ? checkOfScript(model) : oracle && checkOfCommand(contract, varied),
     traits: [...traits, ...specials.traits],
     without: [
       ...specials.without,
+      ...omissions,
       { features: model?.without ?? [], why: `the ${model?.name} oracle is not defined on them` },
     ],
     notChecked: [
-      ...(hasOracle ? [] : [{ what: "the digest's value", why: 'no oracle is in force' }]),
-      ...all.flatMap((respect) =>
-        [respect.whyNot?.(lab)].flatMap((why) => (why ? [{ what: respect.words, why }] : [])),
-      ),
+      ...(oracle ? [] : [{ what: "the digest's value", why: 'no oracle is in force' }]),
       ...(locales
         ? []
         : [{ what: "the C library's sort order in other locales", why: 'localedef cannot build a locale here' }]),
     ],
     notes: oracleNote(asked, model),
-    oracle: model?.name ?? (hasOracle ? undefined : 'none'),
+    oracle: model?.name ?? (oracle ? undefined : 'none'),
   };
 }
 
@@ -147,7 +155,9 @@ export const hasher: Kind = {
   name: 'hasher',
   commands: { tool: ['tree'] },
   traits: HASHER_TRAITS.map(({ name }) => name),
-  clauses: ['no-digest', 'unreadable', 'oracle', ...respects(undefined).map(({ name }) => name)],
+  clauses: ['no-digest', 'unreadable', 'oracle', 'clock'],
+  oracles: ORACLE_NAMES,
+  resolve: resolveHasher,
   trial,
   diagnoses: sanitizerChecks,
   prepare,

@@ -1,63 +1,23 @@
 import type { Feature } from '../../generators/feature.js';
-import type { Case, Failure, Role, Severity } from '../causes/failure.js';
-import type { Layout } from '../tree/plan.js';
-import { type Entry, file, type Tree } from '../tree/tree.js';
-import type { Lab } from './lab/lab.js';
+import type { Position } from '../../generators/seeds.js';
+import type { Case } from '../case/case.js';
+import type { Failure, Problem } from '../case/problem.js';
+import type { Judge } from '../execute/executor.js';
+import type { Lab } from '../execute/lab.js';
+import type { PathName, Tool, ToolFunction } from '../execute/tool.js';
+import { file, type Tree } from '../tree/tree.js';
 
 /** What every tool is tried on first. */
 export const TRIAL_TREE: Tree = [file(1, 'a', '1')];
 
-/** How repro.sh tells that the tool is right. Its words are those of src/report/repro.ts. */
-export interface ShellCheck {
-  /** Succeeds when the tool is right. */
-  readonly test: string;
-  /** Wraps the command of each run. */
-  readonly wrap?: (command: string) => string;
-}
-
-/** What a check found wrong. */
-export interface Problem {
-  /** A sentence without a full stop. The trigger is put before it to make the title. */
-  readonly statement: string;
-  readonly expected: string;
-  readonly actual: string;
-  /** These three default to the check's clause and role, and to `wrong`. */
-  readonly clause?: string;
-  readonly role?: Role;
-  readonly severity?: Severity;
-  readonly output?: string;
-  readonly likely?: string;
-  /** A second tree to draw beside the first, and headings for both. */
-  readonly beside?: { readonly tree: Tree; readonly labels: [string, string] };
-  /** The second input, where the check compares two. */
-  readonly twin?: Layout;
-  /** Set when a plain run on this tree failed, which is then all that the case comes down to. */
-  readonly failedOn?: Tree;
-  /** By default, repro.sh tests that the output is no longer what it was. */
-  readonly shell?: ShellCheck;
-}
-
-export interface Check {
-  readonly name: string;
+/** A check writes a tree, runs the tool, and returns what is wrong. */
+export interface Check extends Judge {
   /** What must hold, for the table of checks. */
   readonly words: string;
-  /** What `--ignore` calls it, and failures are compared within. By default, its name. */
-  readonly clause?: string;
-  /** By default `change`. */
-  readonly role?: Role;
-  /** The clause has only one cause, whatever the tree holds. */
-  readonly universal?: boolean;
-  /** Features that its statement names already, so that the title need not. */
-  readonly covers?: readonly string[];
-  /** If it fails, the checks of these roles prove nothing. */
-  readonly hides?: readonly Role[];
-  /** The twin of a tree at one entry, or nothing if the check does not apply there. */
-  twin?(tree: Tree, entry: Entry): Tree | undefined;
-  /** More basic cases that would explain a failure better, most basic first. */
-  simpler?(subject: Case, known: ReadonlySet<string>): Partial<Case>[];
-  /** A check that shows the same failure more plainly, if it fails too. */
-  readonly clearer?: string;
-  run(lab: Lab, subject: Case): Promise<Problem[]>;
+  /** Its cases get a history, which it goes through with `lab.history()`. */
+  readonly history?: boolean;
+  /** Cases of other checks that would explain one of its failures better, the most basic first. */
+  moreBasic?(failure: Failure): Case[];
 }
 
 /** Something that a tool may do either way. */
@@ -67,48 +27,60 @@ export interface Trait {
   readonly words: string;
 }
 
-/** What a suite may go by in choosing the cases for a tree. */
-export interface Occasion {
+/** Features that a tool cannot be tested with. */
+export interface Omission {
+  readonly features: readonly string[];
+  readonly why: string;
+}
+
+/** Where a pool stands in the campaign. */
+export interface Turn {
+  /** Counts the pools, so that variations can take turns. */
+  readonly number: number;
+  readonly round: number;
+}
+
+/** One of the campaign's trees. */
+export interface Sample {
+  readonly subject: Case;
+  readonly index: number;
   readonly seed: number;
-  readonly features: readonly Feature[];
-  /** The feature that the tree was generated for, and whether the campaign has only just reached it. */
+  /** A tree that the user gave has none, and deserves every case that applies. */
+  readonly position?: Position;
+  /** The feature that the tree was made for. */
   readonly lead?: Feature;
-  readonly isNew: boolean;
-  /** The checks that this tree is expected to fail, going by the findings so far. */
-  readonly known: ReadonlySet<string>;
-  /** Whether any case so far has failed on this tree. */
-  hasFailed(): boolean;
 }
 
-export interface Bulk {
-  /** Sets aside a tree that has just been examined. False if it must be verified alone. */
-  add(tree: Tree): boolean;
-  /** Whether the oracle agrees with the model on all the trees added since the last call. */
-  agrees(): Promise<boolean>;
-}
-
-/** The checks for one tool, fitted to the conventions that it showed on a few probes. */
+/** The checks for one tool, fitted to the conventions that it showed on a few probes. Only `checks` is needed. */
 export interface Suite {
   readonly checks: readonly Check[];
+  /** The cases to run on a pool of trees. By default, one for each check. */
+  cases?(pool: Case, turn: Turn): Iterable<Case>;
+  /** Further cases that need a run each. `size` says how many trees of a round are looked at together, or 0 for none. */
+  readonly closeLook?: {
+    size(round: number): number;
+    cases(samples: readonly Sample[], round: number): Iterable<Case>;
+  };
+  /** The other checks that a case does the work of. */
+  standsFor?(subject: Case): readonly string[];
+  /** Cases that are run once, before the trees. */
+  readonly opening?: readonly Case[];
+  /** The checks that are run under faults. By default, all. */
+  readonly faultChecks?: readonly string[];
+  /** Cases that could explain a new failure on a small tree better than it explains itself. */
+  related?(failure: Failure): Iterable<Case>;
+  /** A check of the oracle, not of the tool. It must pass on a case before the tool is blamed for it. */
+  readonly oracleCheck?: Check;
+  /** Says what the checks' marks add up to. It throws a `UsageError` if they show that nothing was tested. */
+  conclude?(marks: Readonly<Record<string, number>>, hasFindings: boolean): string[];
   /** One of its checks fails on the trial tree in a way that leaves nothing else to check. */
   readonly failsTrial?: boolean;
-  /** The cases to run on a tree. By default, each check that has no twin. */
-  cases?(tree: Tree, occasion: Occasion): Iterable<Case>;
-  /** Checks that are run once, on the probe tree, before any failure is examined. */
-  readonly opening?: readonly string[];
-  /** Cases that could explain a new failure on a small tree better than it explains itself. The first that fails is followed up. */
-  explanations?(failure: Failure): Iterable<Case>;
-  /** Runs the shell oracle on a tree and holds it to the model. Says what is wrong, if anything. */
-  verify?(lab: Lab, tree: Tree): Promise<string | undefined>;
-  /** The same for many trees at once, where that is cheaper. */
-  bulk?(lab: Lab): Bulk;
-  /** The same before a tool is blamed for a tree, if more is needed then. */
-  vouch?(lab: Lab, tree: Tree): Promise<string | undefined>;
   readonly traits?: readonly Trait[];
-  /** Features that this tool cannot be tested with. */
-  readonly without?: readonly { readonly features: readonly string[]; readonly why: string }[];
+  readonly without?: readonly Omission[];
   readonly notChecked?: readonly { readonly what: string; readonly why: string }[];
   readonly notes?: readonly string[];
+  /** The flags for `{flags}`, where the user gave none. */
+  readonly flags?: readonly string[];
   /** The oracle in force, where there is a choice. */
   readonly oracle?: string;
 }
@@ -117,23 +89,81 @@ export interface SuiteOptions {
   readonly oracle?: string;
   readonly require: readonly string[];
   readonly ignore: readonly string[];
+  /** What the tool leaves out by design, and whether it follows links by design. */
+  readonly omits: readonly Feature[];
+  readonly followsLinks: boolean;
   readonly rerun: boolean;
+  /** The flags that the user gave for `{flags}`. */
+  readonly flags?: readonly string[];
   readonly profile: string;
-  /** There is only one tree, so it deserves every check that applies. */
-  readonly thorough: boolean;
+  /** Whether the order of listings can be varied here. */
+  readonly variesOrder: boolean;
 }
 
-/** A kind of tool. The engine does the rest: trees, shrinking, causes, replay and reports. */
+/** What the user said to run. */
+export interface Target {
+  readonly tool?: string | ToolFunction;
+  readonly pack?: string | ToolFunction;
+  readonly unpack?: string | ToolFunction;
+  readonly save?: string | ToolFunction;
+  readonly restore?: string | ToolFunction;
+  /** Prepares `{state}` once. Each case starts from a copy. */
+  readonly init?: string | ToolFunction;
+  /** For a hasher: `auto`, `none`, `reference`, `git`, `go`, `nar` or a command. For `compare`: a command. */
+  readonly oracle?: string | ToolFunction;
+  /** The commands of a kind of your own, by name. */
+  readonly commands?: Readonly<Record<string, string | ToolFunction>>;
+  /** A one-file C++ hasher to compile and test. */
+  readonly source?: string;
+  /** More folders for `source`'s includes. */
+  readonly includes?: readonly string[];
+  readonly sanitize?: boolean;
+  /** Where commands run. By default, the current directory. */
+  readonly cwd?: string;
+}
+
+/** What a kind makes of a target, beyond the commands as they were typed. */
+export interface Resolved {
+  /** Commands that it builds itself. */
+  readonly tool?: Tool;
+  /** Further commands that the user typed. */
+  readonly commands?: Kind['commands'];
+  readonly subject?: string;
+  /** The name of the oracle that was asked for. */
+  readonly oracle?: string;
+  readonly notChecked?: readonly { readonly what: string; readonly why: string }[];
+}
+
+/** A kind of tool. The engine does the rest: trees, flags, faults, shrinking, causes, replay and reports. */
 export interface Kind {
   readonly name: string;
-  /** Each command that the user gives, with the paths that it takes. */
-  readonly commands: Readonly<Record<string, readonly ('tree' | 'out' | 'archive')[]>>;
+  /** Each command that the user gives, with the placeholders that it must have. Any may also have `{flags}` and `{state}`. */
+  readonly commands: Readonly<Record<string, readonly PathName[]>>;
+  /** Further placeholders that its commands may have, in place of those. */
+  readonly optional?: readonly string[];
+  /** `{out}` exists, empty, before the first run. */
+  readonly outExists?: boolean;
+  /** After a kill or an error, a command is run again and must be right or refuse. By default, if it has `{state}`. */
+  readonly resumes?: boolean;
   /** What `--require` accepts, and the clauses that `--ignore` accepts besides those of the checks. */
   readonly traits?: readonly string[];
   readonly clauses?: readonly string[];
+  /** The names that its `--oracle` takes in place of a command. */
+  readonly oracles?: readonly string[];
+  resolve?(target: Target, cwd: string): Promise<Resolved>;
   /** Runs the tool on a tree and says only whether it ran properly. By default, each command in turn. */
   trial?(lab: Lab, subject: Case): Promise<Problem[]>;
   /** Checks that can say why a tool goes wrong even on the trial tree, when nothing else can be checked. */
   diagnoses?(lab: Lab): readonly Check[];
   prepare(lab: Lab, options: SuiteOptions): Promise<Suite> | Suite;
+}
+
+/** Writes the tree and runs these commands in turn, up to the first that does not go well. */
+export async function runEach(lab: Lab, commands: readonly string[], tree: Tree): Promise<Problem[] | undefined> {
+  lab.begin(tree);
+  for (const command of commands) {
+    const ran = await lab.run(command);
+    if (!ran.ok) return ran.problems;
+  }
+  return undefined;
 }

@@ -1,85 +1,91 @@
+import { PROBE_TREE } from '../../generators/generate.js';
+import type { Problem } from '../case/problem.js';
+import type { Lab } from '../execute/lab.js';
 import type { Bytes } from '../tree/bytes.js';
-import { showName, showOutput } from '../tree/show.js';
-import { byPath, directory, type Entry, file, groupBy, symlink, type Tree } from '../tree/tree.js';
-import type { Check, Kind, Problem } from './kind.js';
-import type { Lab } from './lab/lab.js';
-import { oracleScript, verifyBy } from './lab/oracle.js';
+import { showName } from '../tree/show.js';
+import { byPath, type Entry } from '../tree/tree.js';
+import { type Design, followed, notCheckedOf, omissionsOf, withoutOmitted } from './by-design.js';
+import type { Check, Kind, Trait } from './kind.js';
 import {
   type Conventions,
   conventionsOf,
   ORACLE_CONVENTIONS,
+  printedBy,
   relativeTo,
-  runOnce,
-  timesListed,
   uncarried,
-} from './lab/printed-paths.js';
-import { refusedSpecials } from './lab/specials.js';
-
-const A = file(1, 'a', '1');
+} from './printed-paths.js';
+import { checkOfOracle, eachCheck, oracleScript } from './shell-oracle.js';
+import { refusedSpecials } from './specials.js';
 
 /** A lister may leave out a whole type of entry, as long as it always does. */
-const TYPES: readonly { name: string; words: string; types: Entry['type'][]; probe: Tree }[] = [
-  {
-    name: 'directories',
-    words: 'directories',
-    types: ['directory'],
-    probe: [A, directory(2, 'b'), file(3, 'b/c', '2')],
-  },
-  { name: 'symlinks', words: 'symlinks', types: ['symlink'], probe: [A, symlink(2, 'b', 'a')] },
-  {
-    name: 'special-files',
-    words: 'special files',
-    types: ['fifo', 'socket'],
-    probe: [A, { type: 'fifo', id: 2, path: 'b', mode: 0o644 }],
-  },
-];
+const TYPES: Readonly<Record<string, readonly Entry['type'][]>> = {
+  directories: ['directory'],
+  symlinks: ['symlink'],
+  'special-files': ['fifo', 'socket'],
+};
 
-const pathsIn = (lab: Lab, conventions: Conventions, stdout: Bytes): Bytes[] =>
-  stdout
-    .split(conventions.separator)
-    .map((line) => relativeTo(lab, conventions, line))
-    .filter(Boolean);
+/** How often each path was printed. */
+function countsIn(lab: Lab, conventions: Conventions, stdout: Bytes): Map<Bytes, number> {
+  const counts = new Map<Bytes, number>();
+  for (const path of stdout.split(conventions.separator).map(relativeTo(lab, conventions)))
+    if (path) counts.set(path, (counts.get(path) ?? 0) + 1);
+  return counts;
+}
 
-const listCheck = (conventions: Conventions, omitted: readonly Entry['type'][]): Check => ({
+const listCheck = (conventions: Conventions, unlisted: readonly Entry['type'][], design: Design): Check => ({
   name: 'list',
   words: 'every path is printed once, and no other',
-  async run(lab, { tree, variant = 0 }) {
-    lab.begin(tree, { order: variant % 3 });
+  async run(lab, subject) {
+    lab.begin(subject.tree);
     const ran = await lab.run('tool');
     if (!ran.ok) return ran.problems;
-    const printed = groupBy(pathsIn(lab, conventions, ran.outcome.stdout), (path) => path);
-    const wanted = (path: Bytes): number =>
-      Number(byPath(tree).has(path) && !omitted.some((type) => type === byPath(tree).get(path)?.type));
-    const missing = tree.find(({ path }) => wanted(path) && !printed.has(path))?.path;
-    const extra = [...printed].find(([path, times]) => times.length > wanted(path))?.[0];
-    const output = showOutput(ran.outcome.stdout.replaceAll('\0', '\n'), 600) || undefined;
-    const problem = (clause: string, statement: string, path: Bytes, expected: string, actual: string): Problem[] => [
-      {
-        clause,
-        statement,
-        expected,
-        actual,
-        output,
-        shell: { test: `[ ${timesListed(conventions, path)} = ${wanted(path)} ]` },
-      },
-    ];
-    if (missing && extra && !byPath(tree).has(extra))
-      return problem('renamed', 'An entry is listed under another path', missing, showName(missing), showName(extra));
-    if (missing)
-      return problem('missing', 'An entry is not listed', missing, `${showName(missing)} is listed`, 'it is not');
+    const printed = countsIn(lab, conventions, ran.outcome.stdout);
+    const tree = design.followsLinks ? followed(subject.tree) : subject.tree;
+    const isListed = (entry: Entry | undefined): boolean => entry !== undefined && !unlisted.includes(entry.type);
+    const missing = withoutOmitted(tree, design.omits)
+      .filter((entry) => isListed(entry) && !printed.has(entry.path))
+      .map(({ path }) => path);
+    const [extra, times] = [...printed].find(([path, count]) => count > Number(isListed(byPath(tree).get(path)))) ?? [];
+    const problem = (
+      clause: string,
+      statement: string,
+      paths: Bytes[],
+      expected: string,
+      actual: string,
+    ): Problem[] => {
+      const [path = ''] = paths;
+      const proof = {
+        by: 'listing',
+        paths: [path],
+        times: Number(isListed(byPath(tree).get(path))),
+        separator: conventions.separator,
+      } as const;
+      return [{ clause, statement, expected, actual, paths: paths.slice(0, 20), proof, ...printedBy(ran.outcome) }];
+    };
+    const [lost] = missing;
+    if (lost && extra && !byPath(tree).has(extra))
+      return problem('renamed', 'An entry is listed under another path', missing, showName(lost), showName(extra));
+    if (lost)
+      return problem(
+        'missing',
+        'An entry is not listed',
+        missing,
+        `${showName(lost)} is listed`,
+        `${showName(lost)} is not listed`,
+      );
     if (!extra) return [];
-    if (wanted(extra))
+    if (isListed(byPath(tree).get(extra)))
       return problem(
         'extra',
         'An entry is listed more than once',
-        extra,
+        [extra],
         `${showName(extra)} once`,
-        `${printed.get(extra)?.length} times`,
+        `${times} times`,
       );
     const statement = byPath(tree).has(extra)
       ? 'An entry is listed, though others of its type are not'
       : 'A path is listed that is not in the tree';
-    return problem('extra', statement, extra, `no ${showName(extra)}`, `${showName(extra)} is listed`);
+    return problem('extra', statement, [extra], `no ${showName(extra)}`, `${showName(extra)} is listed`);
   },
 });
 
@@ -87,35 +93,48 @@ const listCheck = (conventions: Conventions, omitted: readonly Entry['type'][]):
 export const lister: Kind = {
   name: 'lister',
   commands: { tool: ['tree'] },
-  traits: TYPES.map(({ name }) => name),
+  traits: Object.keys(TYPES),
   clauses: ['missing', 'extra', 'renamed'],
-  trial: runOnce,
   async prepare(lab, options) {
-    const outputs: (Bytes | undefined)[] = [];
-    for (const { probe } of TYPES) {
-      lab.begin(probe);
-      const { ok, outcome } = await lab.run('tool');
-      outputs.push(ok ? outcome.stdout : undefined);
-    }
-    const conventions = conventionsOf(lab, outputs.join(''));
-    const traits = TYPES.flatMap(({ name, words }, index) => {
-      const holds = pathsIn(lab, conventions, outputs[index] ?? '').includes('b');
-      return outputs[index] === undefined ? [] : [{ name, holds, words: `${holds ? 'lists' : 'omits'} ${words}` }];
-    });
-    const omitted = TYPES.filter(
-      ({ name }) => !options.require.includes(name) && traits.some((trait) => trait.name === name && !trait.holds),
+    let latest: Bytes | undefined;
+    const probe: Check['run'] = async (_, { tree }) => {
+      lab.begin(tree);
+      const ran = await lab.run('tool');
+      latest = ran.ok ? ran.outcome.stdout : undefined;
+      return ran.ok ? [] : ran.problems;
+    };
+    await probe(lab, { check: 'list', tree: PROBE_TREE });
+    const hasLinks = latest !== undefined;
+    if (!hasLinks) await probe(lab, { check: 'list', tree: PROBE_TREE.slice(0, 3) });
+    const ordinary = latest;
+    const specials = await refusedSpecials(lab, probe, options);
+    const conventions = conventionsOf(lab, (ordinary ?? '') + (latest ?? ''));
+    const trait = (name: string, stdout: Bytes | undefined, path: Bytes): Trait[] => {
+      const holds = countsIn(lab, conventions, stdout ?? '').has(path);
+      return stdout === undefined
+        ? []
+        : [{ name, holds, words: `${holds ? 'lists' : 'omits'} ${name.replace('-', ' ')}` }];
+    };
+    const traits = [
+      ...trait('directories', ordinary, 'b'),
+      ...trait('symlinks', hasLinks ? ordinary : undefined, 'd'),
+      ...trait('special-files', latest, 'b'),
+    ];
+    const unlisted = traits.flatMap(({ name, holds }) =>
+      holds || options.require.includes(name) ? [] : (TYPES[name] ?? []),
     );
-    const specials = await refusedSpecials(lab, runOnce, options);
+    const check = listCheck(conventions, unlisted, options);
+    const oracleCheck = checkOfOracle(
+      { tool: oracleScript('lister', ['tree']) },
+      listCheck(ORACLE_CONVENTIONS, [], { omits: [], followsLinks: false }),
+    );
     return {
-      checks: [
-        listCheck(
-          conventions,
-          omitted.flatMap(({ types }) => types),
-        ),
-      ],
-      verify: verifyBy({ tool: oracleScript('lister') }, listCheck(ORACLE_CONVENTIONS, [])),
+      checks: [check],
+      oracleCheck,
+      cases: eachCheck([check, oracleCheck]),
       traits: [...traits, ...specials.traits],
-      without: [...uncarried(conventions), ...specials.without],
+      without: [...uncarried(conventions), ...specials.without, ...omissionsOf(options)],
+      notChecked: notCheckedOf(options),
     };
   },
 };

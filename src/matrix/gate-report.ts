@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
-import { severityRank } from '../causes/failure.js';
+import { severityRank } from '../case/problem.js';
 import { redact } from '../host/secrets.js';
 import { shellWord } from '../host/shell.js';
 import { secondsSince } from '../report/blank.js';

@@ -1,4 +1,4 @@
-import type { Bytes } from '../tree/bytes.js';
+import { bytesAt, type Content, sameContent, sharedLength, sizeOf } from '../tree/content.js';
 import { nameOf } from '../tree/paths.js';
 import { quoteBytes, showName } from '../tree/show.js';
 import {
@@ -30,9 +30,12 @@ export function attributesOf(tree: Tree, entry: Entry): string[] {
   if (!isSymlink(entry) && entry.mode !== plainMode(entry))
     attributes.push(`mode ${entry.mode.toString(8).padStart(3, '0')}`);
   if (entry.mtime !== undefined) attributes.push(`mtime ${showTime(entry.mtime)}`);
+  if (entry.nanos) attributes.push(`mtime's fraction .${String(entry.nanos).padStart(9, '0')}`);
   if (!isFile(entry)) return attributes;
   const first = byInode(tree).get(entry.inode)?.[0];
   if (first && first !== entry) attributes.push(`hard link to ${showName(first.path)}`);
+  if (entry.acl) attributes.push('ACL');
+  if (entry.shared) attributes.push('hard link to a file outside');
   if (entry.sparse) attributes.push('sparse');
   if (entry.xattr !== undefined) attributes.push(`xattr ${quoteBytes(entry.xattr, CONTENT_SHOWN)}`);
   return attributes;
@@ -44,11 +47,10 @@ const showPayload = (entry: Entry): string =>
 const showOwnName = (entry: Entry): string => showName(nameOf(entry.path)) + (isDirectory(entry) ? '/' : '');
 
 /** Names the first differing byte. */
-function pinpoint(what: string, own: Bytes, other: Bytes): string {
-  let at = 0;
-  while (at < own.length && own[at] === other[at]) at++;
-  if (at === own.length) return `${what} ends at offset ${grouped(at)}`;
-  return `${what} has 0x${own.charCodeAt(at).toString(16).padStart(2, '0')} at offset ${grouped(at)}`;
+function pinpoint(what: string, own: Content, other: Content): string {
+  const at = sharedLength(own, other);
+  if (at === sizeOf(own)) return `${what} ends at offset ${grouped(at)}`;
+  return `${what} has 0x${bytesAt(own, at, 1).charCodeAt(0).toString(16).padStart(2, '0')} at offset ${grouped(at)}`;
 }
 
 const lookAlike = (a: string, b: string): boolean => a.normalize() === b.normalize();
@@ -63,7 +65,7 @@ export function describeEntry(tree: Tree, entry: Entry, partner?: Entry): string
   if (partner) {
     if (nameOf(entry.path) !== nameOf(partner.path) && lookAlike(name, showOwnName(partner)))
       attributes.push(pinpoint('name', nameOf(entry.path), nameOf(partner.path)));
-    if (payloadOf(entry) !== payloadOf(partner) && lookAlike(payload, showPayload(partner)))
+    if (!sameContent(payloadOf(entry), payloadOf(partner)) && lookAlike(payload, showPayload(partner)))
       attributes.push(pinpoint(isFile(entry) ? 'content' : 'target', payloadOf(entry), payloadOf(partner)));
   }
   return [name, payload, attributes.length > 0 ? ` (${attributes.join(', ')})` : ''];

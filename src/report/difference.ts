@@ -1,3 +1,4 @@
+import { sameContent } from '../tree/content.js';
 import { nameOf, parentOf } from '../tree/paths.js';
 import { byPath, type Entry, payloadOf, type Tree } from '../tree/tree.js';
 import { attributesOf } from './describe-entry.js';
@@ -28,7 +29,7 @@ export function changesOf(tree: Tree, other: Tree): Changes {
     else if (
       entry.type !== partner.type ||
       nameOf(entry.path) !== nameOf(partner.path) ||
-      payloadOf(entry) !== payloadOf(partner) ||
+      !sameContent(payloadOf(entry), payloadOf(partner)) ||
       xattrOf(entry) !== xattrOf(partner) ||
       attributesOf(tree, entry).join() !== attributesOf(other, partner).join()
     )

@@ -69,13 +69,29 @@ function drawTree(tree: Tree, other: Tree | undefined): Row[] {
   return draw(foldTree(tree, changes), '');
 }
 
-/** A finding's tree and twin, whichever it has, with the difference marked. */
+/** A finding's trees: the input at each run, and the two that were compared. Each has its difference from its neighbour marked. */
 export function drawTrees(evidence: Evidence): Drawing[] {
-  const tree = evidence.tree && decodeTree(evidence.tree);
+  const inputs = [evidence.tree, ...(evidence.laterTrees ?? [])].flatMap((tree) => (tree ? [decodeTree(tree)] : []));
   const twin = evidence.twin && decodeTree(evidence.twin);
   const [first, second] = evidence.labels ?? ['tree', 'twin'];
+  const expected = evidence.expectedTree && decodeTree(evidence.expectedTree);
+  const compared = expected ?? inputs.at(-1);
+  const ofInput = (tree: Tree, run: number): Drawing => {
+    if (inputs.length > 1)
+      return {
+        label: `at run ${run + 1}`,
+        sign: run > 0 ? '+' : '-',
+        rows: drawTree(tree, inputs[run - 1] ?? inputs[1]),
+      };
+    return {
+      label: expected ? 'before' : printable(first),
+      sign: '-',
+      rows: drawTree(tree, expected ? undefined : twin),
+    };
+  };
   return [
-    ...(tree ? [{ label: printable(first), sign: '-', rows: drawTree(tree, twin) } as const] : []),
-    ...(twin ? [{ label: printable(second), sign: '+', rows: drawTree(twin, tree) } as const] : []),
+    ...inputs.map(ofInput),
+    ...(expected ? [{ label: printable(first), sign: '-', rows: drawTree(expected, twin) } as const] : []),
+    ...(twin ? [{ label: printable(second), sign: '+', rows: drawTree(twin, compared) } as const] : []),
   ];
 }

@@ -1,3 +1,5 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../host/errors.js';
 import { allEnded } from '../host/parallel.js';
 import { whyUnwritable, writeFile } from '../host/write-file.js';
@@ -7,7 +9,7 @@ import { printable } from './text.js';
 type Renderer = (report: Report) => string;
 
 const FORMATS: Readonly<Record<string, () => Promise<Renderer>>> = {
-  '.json': async () => (await import('./json.js')).renderJson,
+  '.json': async () => (await import('./json.js')).renderReport,
   '.md': async () => (await import('./markdown.js')).renderMarkdown,
   '.html': async () => (await import('./html.js')).renderHtml,
   '.xml': async () => (await import('./junit.js')).renderJunit,
@@ -22,10 +24,31 @@ function formatOf(path: string): () => Promise<Renderer> {
   return format[1];
 }
 
-/** Throws a `UsageError` for a destination that could not be written, so that no run is wasted on it. */
-export function checkExports(paths: readonly string[]): void {
+/** Where a path leads, whether or not there is a file at its end. */
+function realPathOf(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return path === dirname(path) ? path : join(realPathOf(dirname(path)), basename(path));
+  }
+}
+
+/** The input that writing to this path would replace, or replace a part of. */
+function inputAt(path: string, inputs: readonly string[]): string | undefined {
+  const real = realPathOf(path);
+  return inputs.find(
+    (input) => real === realPathOf(input) || (real.startsWith(`${realPathOf(input)}/`) && existsSync(real)),
+  );
+}
+
+/** Throws a `UsageError` for a destination that could not be written or is one of the inputs, so that no run is wasted on it. */
+export function checkExports(paths: readonly string[], inputs: readonly string[] = []): void {
   for (const path of paths) {
-    const problem = whyUnwritable(path);
+    const input = inputAt(path, inputs);
+    const problem =
+      input === undefined
+        ? whyUnwritable(path)
+        : `that would overwrite ${input}, which is an input; choose another name`;
     if (problem) throw refusal(path, problem);
     formatOf(path);
   }
@@ -33,5 +56,8 @@ export function checkExports(paths: readonly string[]): void {
 
 /** Writes each file whole or not at all. One that fails does not cost the others: its error is thrown last. */
 export async function writeExports(report: Report, paths: readonly string[]): Promise<void> {
-  await allEnded(paths.map(async (path) => writeFile(path, (await formatOf(path)())(report))));
+  const isPrivate = report.findings.some(({ symptoms }) => symptoms.some((symptom) => symptom.private));
+  await allEnded(
+    paths.map(async (path) => writeFile(path, (await formatOf(path)())(report), isPrivate ? 0o600 : undefined)),
+  );
 }

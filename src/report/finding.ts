@@ -7,14 +7,22 @@ export type Shown = Evidence & Partial<Pick<Finding, 'id' | 'accepted' | 'sympto
 
 export type Field = readonly [label: string, value: string];
 
-export const SEVERITY_WORDS: Readonly<Record<Severity, string>> = {
+const SEVERITY_WORDS: Readonly<Record<Severity, string>> = {
   wrong: 'wrong result',
   hang: 'hang',
   crash: 'crash',
   misconduct: 'misconduct',
   refusal: 'refusal',
+  minor: 'minor',
   advice: 'advice',
 };
+
+/** The damage, in a word or two. */
+export const damageOf = ({ dataLoss, severity }: Shown): string => (dataLoss ? 'data loss' : SEVERITY_WORDS[severity]);
+
+/** "Output", or "Output of pack" where there is more than one command. */
+export const outputLabelOf = ({ outputOf }: Shown): string =>
+  outputOf ? `Output of ${outputOf === 'tool' || outputOf === 'oracle' ? 'the ' : ''}${outputOf}` : 'Output';
 
 /** Why a finding does not fail the run, if it does not. */
 export const excuseOf = (finding: Shown): 'accepted' | 'advice' | undefined =>
@@ -33,9 +41,10 @@ const present = (fields: readonly (readonly [string, string | undefined])[]): Fi
 
 export const explanationOf = (finding: Shown): Field[] =>
   present([
-    ['Needs', finding.needs.join('; ') || undefined],
+    ['Fault', finding.fault?.words],
     ['Expected', finding.expected],
     ['Actual', finding.actual],
+    ['Needs', finding.needs.join('; ') || undefined],
     ['Likely', finding.likely],
   ]);
 

@@ -1,11 +1,12 @@
 import { type Drawing, drawTrees, type Row } from './draw-tree.js';
 import {
+  damageOf,
   excuseOf,
   explanationOf,
   frequencyOf,
   otherSymptomsOf,
+  outputLabelOf,
   referencesOf,
-  SEVERITY_WORDS,
   UNFINISHED,
 } from './finding.js';
 import { type Content, lines, type Markup, markup } from './markup.js';
@@ -38,6 +39,7 @@ export function findingElement(finding: Finding, number: number, report: Report)
   const excuse = excuseOf(finding);
   const drawings = drawTrees(finding);
   const frequency = frequencyOf(finding, report);
+  const script = finding.symptoms[0]?.origin?.script;
   const others = otherSymptomsOf(finding);
   const explanation = [
     ...explanationOf(finding).map(([label, value]) => field(label, lines(printableLines(value)))),
@@ -47,13 +49,16 @@ export function findingElement(finding: Finding, number: number, report: Report)
   return lines([
     markup`<article class="card ${excuse ? 'excused' : 'failed'}" id="finding-${number}">`,
     markup`<h3>${number}. ${finding.title}</h3>`,
-    markup`<p class="about"><span class="tag">${excuse ?? SEVERITY_WORDS[finding.severity]}</span>`,
+    markup`<p class="about"><span class="tag">${excuse ?? damageOf(finding)}</span>`,
     markup`${[frequency, excuse && 'does not fail the run'].filter(Boolean).join(' · ')}</p>`,
+    finding.steps && excerpt('To see it', finding.steps.join('\n')),
     drawings.length > 0 && markup`<div class="trees">${drawings.map(drawingElement)}</div>`,
     finding.listing && excerpt(finding.listing.label, finding.listing.text),
     markup`<dl>${explanation}</dl>`,
-    finding.output ? excerpt('Output', finding.output) : undefined,
+    finding.output ? excerpt(outputLabelOf(finding), finding.output) : undefined,
     finding.unfinished && markup`<p class="muted">${UNFINISHED}</p>`,
+    script &&
+      markup`<details><summary>repro.sh, which needs no difftest</summary>${excerpt('Save it, and run bash repro.sh', script)}</details>`,
     markup`<dl class="references">${references}</dl>`,
     markup`</article>`,
   ]);

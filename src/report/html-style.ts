@@ -53,7 +53,7 @@ dd { white-space: pre-wrap; }
 .references { padding-top: .8rem; border-top: 1px solid var(--line); }
 .references code { user-select: all; }
 
-.trees { display: grid; grid-auto-flow: column; grid-auto-columns: minmax(0, 1fr); gap: .8rem; }
+.trees { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(15rem, 100%), 1fr)); gap: .8rem; }
 figure { overflow: hidden; border: 1px solid var(--line); border-radius: 6px; background: var(--inset); }
 figcaption { padding: .25rem .7rem; border-bottom: 1px solid var(--line); font-size: .85rem; }
 pre { max-height: 24rem; padding: .5rem .7rem; overflow: auto; }
@@ -90,7 +90,6 @@ td { border-top: 1px solid var(--line); }
   body { padding: .7rem .6rem 2rem; }
   h1 { font-size: 1.45rem; }
   header, .card { padding: .8rem; }
-  .trees { grid-auto-flow: row; }
   article dl { grid-template-columns: minmax(0, 1fr); gap: 0; }
   article dd + dt { margin-top: .4rem; }
 }

@@ -1,11 +1,12 @@
 import { drawTrees } from './draw-tree.js';
 import {
+  damageOf,
   excuseOf,
   explanationOf,
   frequencyOf,
   otherSymptomsOf,
+  outputLabelOf,
   referencesOf,
-  SEVERITY_WORDS,
   UNFINISHED,
 } from './finding.js';
 import { code, fenced, prose, table } from './markdown-text.js';
@@ -17,12 +18,13 @@ import {
   extentOf,
   gridOf,
   notCheckedByReason,
+  programsOf,
   remarksOf,
   settingsOf,
   tablesOf,
   verdictOf,
 } from './summary.js';
-import { printableLines } from './text.js';
+import { printable, printableLines } from './text.js';
 
 // Trackers limit the length of a comment, and give a code block about this many columns.
 const MOST_LINES = 40;
@@ -38,10 +40,11 @@ function findingBlocks(finding: Finding, number: number, report: Report): string
   const excuse = excuseOf(finding);
   const drawings = drawTrees(finding);
   const fields = explanationOf(finding);
-  const about = [excuse ? 'does not fail the run' : SEVERITY_WORDS[finding.severity], frequencyOf(finding, report)];
+  const about = [excuse ? 'does not fail the run' : damageOf(finding), frequencyOf(finding, report)];
   return [
     `### ${number}. ${excuse ? `(${excuse}) ` : ''}${prose(finding.title)}`,
     `_${about.filter(Boolean).join(', ')}_`,
+    finding.steps ? fenced(finding.steps.map(printable), 'sh') : '',
     drawings.length > 0 ? fenced(sideBySide(drawings, { color: false, width: WIDTH })) : '',
     ...(finding.listing ? excerpt(prose(finding.listing.label), finding.listing.text) : []),
     list([
@@ -51,7 +54,7 @@ function findingBlocks(finding: Finding, number: number, report: Report): string
       ...referencesOf(finding).map(([label, value]) => `**${label}:** ${code(value)}`),
     ]),
     ...fields.filter(([, value]) => value.includes('\n')).flatMap(([label, value]) => excerpt(label, value)),
-    ...(finding.output ? excerpt('Output', finding.output) : []),
+    ...(finding.output ? excerpt(prose(outputLabelOf(finding)), finding.output) : []),
   ];
 }
 
@@ -65,6 +68,7 @@ export function renderMarkdown(report: Report): string {
     `## difftest ${prose(report.command)}: ${sign} ${words}`,
     list([
       `**Tested:** ${code(report.subject)}`,
+      ...(report.programs?.length ? [`**Programs:** ${code(programsOf(report))}`] : []),
       `**Run:** ${extentOf(report)}`,
       ...(coverage ? [`**Coverage:** ${coverage}`] : []),
     ]),

@@ -1,8 +1,8 @@
-import { accessSync, constants, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { HarnessError, reasonOf, UsageError } from '../host/errors.js';
 import { writeFile } from '../host/write-file.js';
-import { renderJson } from './json.js';
+import { renderReport } from './json.js';
 import type { Report } from './schema.js';
 
 export const REPORT_FILE = 'report.json';
@@ -17,27 +17,31 @@ export interface RunFolder {
   readonly saved: () => Report | undefined;
 }
 
-function makeFolder(path: string, recursive: boolean): boolean {
+/** Makes one folder at a time, since Node's recursive mkdir gives ENOENT whatever the reason is. It says whether it made this one. */
+function makeFolder(path: string, recursive: boolean, mode?: number): boolean {
+  if (recursive && existsSync(`${path}/.`)) return false;
+  if (recursive) makeFolder(dirname(path), true, mode);
   try {
-    mkdirSync(path, { recursive });
+    mkdirSync(path, mode);
     return true;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    if (code === 'EEXIST' && !recursive) return false;
+    if (code === 'EEXIST' && (!recursive || existsSync(`${path}/.`))) return false;
     if (code === 'ENOSPC') throw new HarnessError(`cannot make ${path}: ${reasonOf(error)}`);
     throw new UsageError(`cannot make ${path}: ${reasonOf(error)}. Choose another folder with --results.`);
   }
 }
 
 /** Making a folder either succeeds or finds it taken, so two runs never share one. */
-function claim(results: string, name: string): string {
+function claim(results: string, name: string, mode?: number): string {
   for (let attempt = 1; ; attempt++) {
     const path = join(results, attempt === 1 ? name : `${name}-${attempt}`);
-    if (makeFolder(path, false)) return path;
+    if (makeFolder(path, false, mode)) return path;
   }
 }
 
-export function openRunFolder(results: string, name: string): RunFolder {
+/** A run that `isPrivate` may hold the user's own names and contents, so only the user can read it. */
+export function openRunFolder(results: string, name: string, isPrivate = false): RunFolder {
   makeFolder(results, true);
   try {
     accessSync(results, constants.W_OK);
@@ -47,10 +51,10 @@ export function openRunFolder(results: string, name: string): RunFolder {
   let folder: string | undefined;
   let saved: Report | undefined;
   const write = (file: string, text: string, mode?: number): string => {
-    folder ??= claim(results, name.replace(/[^\w-]+/g, '-'));
+    folder ??= claim(results, name.replace(/[^\w-]+/g, '-'), isPrivate ? 0o700 : undefined);
     const path = join(folder, file);
     makeFolder(join(path, '..'), true);
-    writeFile(path, text, mode);
+    writeFile(path, text, isPrivate ? (mode ?? 0o600) & 0o700 : mode);
     return path;
   };
   return {
@@ -58,7 +62,7 @@ export function openRunFolder(results: string, name: string): RunFolder {
     remove: (file) => void (folder && rmSync(join(folder, file), { recursive: true, force: true })),
     save(report) {
       saved = report;
-      write(REPORT_FILE, renderJson(report));
+      write(REPORT_FILE, renderReport(report));
     },
     saved: () => saved,
   };

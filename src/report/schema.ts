@@ -1,24 +1,34 @@
 import { z } from 'zod';
-import { ROLES, SEVERITIES } from '../causes/failure.js';
+import { SEVERITIES } from '../case/problem.js';
+import { faultSchema } from '../case/schema.js';
 import { storedTree } from '../tree/schema.js';
 import { findingId, savedCaseSchema } from './saved-case.js';
 
 const count = z.int().min(0);
 const texts = z.array(z.string());
+const flag = z.boolean().optional();
 
-/** Worst first: a silent wrong result, then a hang, a crash, other misconduct, a refusal, and mere advice. */
+/** Worst first: a silent wrong result, then a hang, a crash, other misconduct, a refusal, a minor difference, and mere advice. */
 const severity = z.enum([...SEVERITIES, 'advice']);
 
 /** What shows one failure. */
 const evidence = z.object({
   title: z.string(),
   severity,
+  dataLoss: z.boolean().optional().describe('Data that the user had is gone. Such findings come first.'),
   trees: count.optional().describe('How many trees showed it.'),
   times: count.optional().describe('For a gate: how many checks, cards or functions showed it.'),
   seed: count.optional().describe("The first such tree's own seed."),
   entries: count.optional().describe('The size of the smallest tree.'),
   operations: count.optional().describe('For a pool: the length of the shortest list of operations.'),
   needs: texts.describe('What a tree must hold to show it, in words.'),
+  flags: texts.optional().describe("The smallest case's flags, spelled as in --flags."),
+  fault: faultSchema
+    .pick({ effect: true, call: true, area: true })
+    .extend({ words: z.string() })
+    .optional()
+    .describe('What was made to go wrong.'),
+  steps: texts.optional().describe('A few lines of shell that show it.'),
   expected: z.string().optional(),
   actual: z.string().optional(),
   likely: z.string().optional().describe('A likely fault and its fix.'),
@@ -26,11 +36,15 @@ const evidence = z.object({
     .string()
     .optional()
     .describe('What the tool, the compiler or the sanitizer said. It may have several lines.'),
+  outputOf: z.string().optional().describe('The name of the command that printed the output.'),
   tree: storedTree.optional(),
+  laterTrees: z.array(storedTree).optional().describe('The tree at the second run, at the third, and so on.'),
+  expectedTree: storedTree.optional().describe('What the twin was compared with, where that is not the tree.'),
   twin: storedTree.optional().describe('The tree that it was compared with, or what the tool made of it.'),
   labels: z.tuple([z.string(), z.string()]).optional().describe('Headings for the tree and the twin.'),
   listing: z.object({ label: z.string(), text: z.string() }).optional().describe('Evidence that is no tree.'),
   unfinished: z.boolean().optional().describe('Shrinking ran out of budget, so a smaller tree may exist.'),
+  private: z.boolean().optional().describe("It holds contents of the user's own files."),
   file: z.string().optional().describe('The path of the saved case.'),
   repro: z.string().optional().describe('The path of a script that shows the failure without difftest.'),
   replay: z.string().optional().describe('A shell command that shows the failure again.'),
@@ -40,15 +54,36 @@ const evidence = z.object({
 const origin = z.object({
   key: z.object({
     clause: z.string(),
-    role: z.enum(ROLES),
-    trigger: texts,
-    kin: z.array(texts),
+    detail: z.string().optional(),
+    mechanism: z.string().optional(),
+    vague: flag,
+    fatal: flag,
+    singleCause: flag,
+    trigger: z.array(
+      z.object({
+        name: z.string(),
+        id: z.string().optional(),
+        circumstance: flag,
+        mimickedBy: texts.optional(),
+        families: z.array(
+          z.object({
+            name: z.string(),
+            quorum: z.number(),
+            typical: z.string().optional(),
+            needsSameEvidence: flag,
+            keepsApart: flag,
+          }),
+        ),
+      }),
+    ),
+    onOneEntry: flag,
     needs: texts,
-    universal: z.boolean(),
+    everydayNeeds: texts,
   }),
   index: z.int().describe("The first such tree's position in the campaign; -1 before the first tree."),
   weight: z.number(),
-  case: savedCaseSchema,
+  hides: z.string().optional().describe('What it kept from being checked.'),
+  case: savedCaseSchema.optional(),
   script: z.string().optional(),
 });
 
@@ -83,6 +118,16 @@ export const reportSchema = z
     seed: count,
     trees: z.object({ run: count, failed: count }).describe('Both are 0 for a gate that uses no trees.'),
     runs: count.describe('How many times the tool was run.'),
+    serial: z.number().min(0).optional().describe('The share of all the work that only the main thread could do.'),
+    cutShort: z.string().optional().describe('Why the campaign could not go on to its trees.'),
+    programs: z
+      .array(z.object({ name: z.string(), version: z.string().optional(), sha256: z.string().optional() }))
+      .optional()
+      .describe('The programs and libraries that the tool was seen to run.'),
+    pairs: z
+      .object({ possible: count, met: count, bits: z.base64() })
+      .optional()
+      .describe('How many pairs of features met on one entry, and for merge, which.'),
     settings: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), texts])),
     versions: z.record(z.string(), z.string()),
     shard: z.object({ index: count, of: count }).optional(),

@@ -26,14 +26,25 @@ function linesOf({ label, sign, rows }: Drawing, style: Style): Line[] {
   ];
 }
 
-/** Drawings as lines of text: beside each other where they fit, else one above the other. */
-export function sideBySide(drawings: readonly Drawing[], style: Style): string[] {
-  const [left = [], right = []] = drawings.map((drawing) => linesOf(drawing, style));
-  const widest = (lines: readonly Line[]): number => Math.max(0, ...lines.map((line) => line.width));
+const widest = (lines: readonly Line[]): number => Math.max(0, ...lines.map((line) => line.width));
+
+function joined(left: readonly Line[], right: readonly Line[]): Line[] {
   const column = widest(left) + GAP;
-  if (column + widest(right) > style.width) return [...left, ...right].map((line) => line.text);
   return Array.from({ length: Math.max(left.length, right.length) }, (_, at) => {
     const [first = { text: '', width: 0 }, second] = [left[at], right[at]];
-    return second ? first.text + spaces(column - first.width) + second.text : first.text;
+    return second
+      ? { text: first.text + spaces(column - first.width) + second.text, width: column + second.width }
+      : first;
   });
+}
+
+/** Drawings as lines of text: beside each other as far as they fit, and then below. */
+export function sideBySide(drawings: readonly Drawing[], style: Style): string[] {
+  const bands: Line[][] = [];
+  for (const lines of drawings.map((drawing) => linesOf(drawing, style))) {
+    const last = bands.at(-1);
+    if (last && widest(last) + GAP + widest(lines) <= style.width) bands[bands.length - 1] = joined(last, lines);
+    else bands.push(lines);
+  }
+  return bands.flat().map(({ text }) => text);
 }

@@ -12,6 +12,7 @@ export const isCampaign = (report: Report): boolean => !GATES.includes(report.co
 export function incompleteness(report: Report): string | undefined {
   if (report.status === 'interrupted') return 'interrupted';
   if (report.status === 'running') return 'unfinished (still running, or killed)';
+  if (report.cutShort) return `${report.cutShort}, so no other was run`;
   return isCampaign(report) && report.trees.run === 0 ? 'no trees were run' : undefined;
 }
 
@@ -53,13 +54,27 @@ export function extentOf(report: Report): string {
 }
 
 /** `128 of 130 features reached, 41 of 44 checks run`; empty when the report lists neither. */
-export function coverageOf({ coverage, checks }: Report): string {
+export function coverageOf({ coverage, checks, pairs }: Report): string {
   const share = (items: Report['checks'], noun: string, verb: string): string[] =>
     items.length > 0
       ? [`${grouped(items.filter((item) => item.run > 0).length)} of ${counted(items.length, noun)} ${verb}`]
       : [];
-  return [...share(coverage, 'feature', 'reached'), ...share(checks, 'check', 'run')].join(', ');
+  const met = pairs ? [`${grouped(pairs.met)} of ${counted(pairs.possible, 'pair')} met on one entry`] : [];
+  return [...share(coverage, 'feature', 'reached'), ...met, ...share(checks, 'check', 'run')].join(', ');
 }
+
+/** `rsync (rsync 3.2.7-1), node 20.19.0`: what was tested, as far as it is known. */
+export const programsOf = ({ programs = [] }: Report): string =>
+  programs
+    .map(({ name, version, sha256 }) => {
+      if (!version) return sha256 ? `${name} (sha256 ${sha256.slice(0, 12)})` : name;
+      return version.startsWith(`${name} `)
+        ? version
+        : /^\d/.test(version)
+          ? `${name} ${version}`
+          : `${name} (${version})`;
+    })
+    .join(', ');
 
 /** What was not checked, with one item for each reason. */
 export const notCheckedByReason = (report: Report): { readonly what: string[]; readonly why: string }[] =>
@@ -95,7 +110,7 @@ export const remarksOf = (report: Report): string[] => [
 
 /** How the run was made, as names and values. */
 export const settingsOf = (report: Report): [name: string, value: string][] =>
-  Object.entries(report.settings).map(([name, value]) => [
-    name,
-    Array.isArray(value) ? value.join(', ') : String(value),
-  ]);
+  Object.entries({
+    ...report.settings,
+    ...(report.serial !== undefined && { 'serial share': `${Math.round(100 * report.serial)}%` }),
+  }).map(([name, value]) => [name, Array.isArray(value) ? value.join(', ') : String(value)]);

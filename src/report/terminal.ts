@@ -1,10 +1,12 @@
 import { pad, spaces, widthOf, wrap } from './columns.js';
 import { drawTrees } from './draw-tree.js';
 import {
+  damageOf,
   excuseOf,
   explanationOf,
   frequencyOf,
   otherSymptomsOf,
+  outputLabelOf,
   referencesOf,
   type Shown,
   UNFINISHED,
@@ -12,7 +14,16 @@ import {
 import { type Ink, paint, type Style } from './paint.js';
 import type { Evidence, Report } from './schema.js';
 import { sideBySide } from './side-by-side.js';
-import { coverageOf, extentOf, notCheckedByReason, remarksOf, tablesOf, type Verdict, verdictOf } from './summary.js';
+import {
+  coverageOf,
+  extentOf,
+  notCheckedByReason,
+  programsOf,
+  remarksOf,
+  tablesOf,
+  type Verdict,
+  verdictOf,
+} from './summary.js';
 import { printable, printableLines, sentence } from './text.js';
 import { textTable } from './text-table.js';
 
@@ -20,7 +31,7 @@ export type { Style };
 
 const INDENT = '   ';
 const LABEL_WIDTH = 'Expected: '.length;
-const OUTPUT_LINES = { inReport: 6, alone: 60 };
+const OUTPUT_LINES = { inReport: 12, alone: 60 };
 const LISTING_LINES = 40;
 const WIDEST_HEADING = 100;
 const VERDICT_INK: Readonly<Record<Verdict['state'], Ink>> = { passed: 'green', failed: 'red', incomplete: 'yellow' };
@@ -59,12 +70,18 @@ function body(finding: Shown, outputLines: number, outer: Style): string[] {
   const prose = (lines: readonly string[]): string[] => lines.flatMap((line) => wrap(line, style.width - LABEL_WIDTH));
   const { listing, output } = finding;
   return [
+    ...(finding.steps ?? []).map((line) => `${paint(style, '$', 'dim')} ${printable(line)}`),
     ...sideBySide(drawTrees(finding), style),
     ...(listing
       ? [paint(style, printable(listing.label), 'dim'), ...quoted(printableLines(listing.text, LISTING_LINES), style)]
       : []),
     ...explanationOf(finding).flatMap(([label, value]) => labelled(label, prose(printableLines(value)), style)),
-    ...(output ? labelled('Output', quoted(printableLines(output, outputLines), style), style) : []),
+    ...(output
+      ? [
+          paint(style, `${printable(outputLabelOf(finding))}:`, 'dim'),
+          ...quoted(printableLines(output, outputLines), style),
+        ]
+      : []),
     ...labelled('Also', prose(briefly(otherSymptomsOf(finding)).map((title) => sentence(printable(title)))), style),
     ...(finding.unfinished ? wrap(UNFINISHED, style.width) : []),
     ...referencesOf(finding).flatMap(([label, value]) => labelled(label, [printable(value)], style)),
@@ -80,9 +97,12 @@ function verdictLines(report: Report, style: Style): string[] {
 
 function closingLines(report: Report, style: Style): string[] {
   const coverage = coverageOf(report);
+  const notChecked = notCheckedByReason(report).map(({ what, why }) => `${what.join(', ')} (${why})`);
+  const programs = programsOf(report);
   return [
+    ...(programs ? [`Tested: ${programs}.`] : []),
     ...(coverage ? [`Coverage: ${coverage}.`] : []),
-    ...notCheckedByReason(report).map(({ what, why }) => `Not checked: ${what.join('; ')} (${why}).`),
+    ...(notChecked.length > 0 ? [`Not checked: ${notChecked.join('; ')}.`] : []),
     ...(report.traits.length > 0 ? [`Traits: ${report.traits.map((trait) => trait.words).join(', ')}.`] : []),
     ...remarksOf(report),
   ].flatMap((text) => wrap(printable(text), style.width - 2).map((line, at) => (at === 0 ? line : `  ${line}`)));
@@ -94,7 +114,12 @@ export function renderTerminal(report: Report, asked: Style): string {
   const sections = [
     verdictLines(report, style),
     ...report.findings.map((finding, at) => [
-      ...heading(finding, `${at + 1}. `, frequencyOf(finding, report), style),
+      ...heading(
+        finding,
+        `${at + 1}. `,
+        [finding.dataLoss && damageOf(finding), frequencyOf(finding, report)].filter(Boolean).join(', '),
+        style,
+      ),
       ...body(finding, OUTPUT_LINES.inReport, style),
     ]),
     ...tablesOf(report).map((table) => textTable(table, style)),

@@ -39,3 +39,5 @@ export const sentence = (text: string): string => (/[.!?…]$/.test(text) ? text
 /** A first word with another capital in it, such as ASan, stays as it is. */
 export const lowerFirst = (text: string): string =>
   /^[A-Z]\w*[A-Z]/.test(text) ? text : text.charAt(0).toLowerCase() + text.slice(1);
+
+export const upperFirst = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

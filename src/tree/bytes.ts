@@ -27,20 +27,3 @@ export const replaceInvalid = (bytes: Bytes, replace: (byte: Bytes) => Bytes): B
   bytes.replace(HIGH, (match) => (match.length === 1 ? replace(match) : match));
 
 export const isUtf8 = (bytes: Bytes): boolean => !/[\x80-\xff]/.test(bytes) || isWellFormed(toBuffer(bytes));
-
-export type Run = Bytes | readonly [byte: Bytes, count: number];
-
-/** Splits bytes into literal stretches and long runs of one byte, so that a large file can be written down briefly. */
-export function toRuns(bytes: Bytes, shortest = 32): Run[] {
-  const runs: Run[] = [];
-  let literal = 0;
-  for (let start = 0, end = 0; start < bytes.length; start = end) {
-    while (end < bytes.length && bytes[end] === bytes[start]) end++;
-    if (end - start < shortest) continue;
-    if (start > literal) runs.push(bytes.slice(literal, start));
-    runs.push([bytes.charAt(start), end - start]);
-    literal = end;
-  }
-  if (literal < bytes.length) runs.push(bytes.slice(literal));
-  return runs;
-}

@@ -1,9 +1,12 @@
 import type { Bytes } from './bytes.js';
+import { type Content, toRuns } from './content.js';
 import { CASE_FOLDER } from './outside.js';
-import { isBelow, isValidName, joinPath, nameOf, parentOf, plainName, relativePath } from './paths.js';
+import { depthOf, isBelow, isValidName, joinPath, nameOf, parentOf, plainName, relativePath } from './paths.js';
 import { pointee, resolve } from './resolve.js';
 import {
   byPath,
+  cached,
+  directory,
   type Entry,
   type File,
   file,
@@ -15,7 +18,9 @@ import {
   toTree,
 } from './tree.js';
 
-export const byId = (tree: Tree, id: number | undefined): Entry | undefined => tree.find((entry) => entry.id === id);
+const idsOf = cached((tree: Tree) => new Map(tree.map((entry) => [entry.id, entry])));
+
+export const byId = (tree: Tree, id: number | undefined): Entry | undefined => idsOf(tree).get(id ?? -1);
 
 export const below = (tree: Tree, { path }: Entry): Entry[] => tree.filter((entry) => isBelow(entry.path, path));
 
@@ -38,7 +43,7 @@ export function replace(tree: Tree, ...entries: readonly Entry[]): Tree {
   return tree.map((entry) => replacements.get(entry.id) ?? entry);
 }
 
-export type FileChange = Partial<Pick<File, 'data' | 'mode' | 'mtime' | 'sparse' | 'xattr'>>;
+export type FileChange = Partial<Pick<File, 'data' | 'mode' | 'mtime' | 'nanos' | 'sparse' | 'xattr' | 'acl'>>;
 
 /** Changes a file under all its names. */
 export const changeFile = (tree: Tree, { inode }: File, change: FileChange): Tree =>
@@ -152,14 +157,34 @@ export function renameThese(
   return renameAll(tree, (entry, name) => (chosen.has(entry) ? rename(name, entry) : name));
 }
 
+/** The whole tree inside a new directory. Links go on pointing at what they pointed at. */
+export function nest(tree: Tree, name: Bytes): Tree {
+  const root = `${CASE_FOLDER}/tree`;
+  const targetOf = ({ path, target }: Symlink): Bytes => {
+    if (`${target}/`.startsWith(`${root}/`)) return `${root}/${name}${target.slice(root.length)}`;
+    return `${target}/`.startsWith('../'.repeat(depthOf(path))) ? `../${target}` : target;
+  };
+  const inner = tree.map((entry): Entry => {
+    const path = joinPath(name, entry.path);
+    return isSymlink(entry) ? { ...entry, path, target: targetOf(entry) } : { ...entry, path };
+  });
+  return [directory(freshId(tree), name), ...inner];
+}
+
+const hasBlockOfZeros = (data: Content): boolean =>
+  toRuns(data).some((run) => typeof run !== 'string' && run[0] === '\0' && run[1] >= 4096);
+
 /** Rewrites files, each under all its names. */
-export function rewrite(tree: Tree, chosen: readonly File[], change: (entry: File, fresh: () => Bytes) => Bytes): Tree {
+export function rewrite(
+  tree: Tree,
+  chosen: readonly File[],
+  change: (entry: File, fresh: () => Bytes) => Content,
+): Tree {
   const fresh = freshContents(tree);
   const contents = new Map(chosen.map((entry) => [entry.inode, change(entry, fresh)]));
   return tree.map((entry) => {
     const data = isFile(entry) ? contents.get(entry.inode) : undefined;
-    return data === undefined || !isFile(entry)
-      ? entry
-      : { ...entry, data, sparse: entry.sparse && data.includes('\0'.repeat(4096)) };
+    if (data === undefined || !isFile(entry)) return entry;
+    return { ...entry, data, sparse: entry.sparse && hasBlockOfZeros(data) };
   });
 }

@@ -1,4 +1,5 @@
-import { type Bytes, toRuns } from './bytes.js';
+import type { Bytes } from './bytes.js';
+import { concat, type Run, toRuns } from './content.js';
 import type { StoredEntry, StoredTree } from './schema.js';
 import { type Entry, isFile, isSymlink, plainMode, type Tree, toTree } from './tree.js';
 
@@ -14,6 +15,7 @@ function encodeEntry(entry: Entry): StoredEntry {
     id: entry.id,
     path: encodeBytes(entry.path),
     ...(entry.mtime !== undefined && { mtime: entry.mtime }),
+    ...(entry.nanos !== undefined && { nanos: entry.nanos }),
   };
   if (isSymlink(entry)) return { type: entry.type, ...common, target: encodeBytes(entry.target) };
   const mode = entry.mode === plainMode(entry) ? {} : { mode: entry.mode.toString(8).padStart(3, '0') };
@@ -26,6 +28,7 @@ function encodeEntry(entry: Entry): StoredEntry {
     ...(entry.inode !== entry.id && { inode: entry.inode }),
     ...(entry.sparse && { sparse: true }),
     ...(entry.xattr !== undefined && { xattr: encodeBytes(entry.xattr) }),
+    ...(entry.acl && { acl: true }),
   };
 }
 
@@ -34,6 +37,7 @@ function decodeEntry(stored: StoredEntry): Entry {
     id: stored.id,
     path: decodeBytes(stored.path),
     ...(stored.mtime !== undefined && { mtime: stored.mtime }),
+    ...(stored.nanos !== undefined && { nanos: stored.nanos }),
   };
   if (stored.type === 'symlink') return { type: stored.type, ...common, target: decodeBytes(stored.target) };
   const mode = Number.parseInt(stored.mode ?? (stored.type === 'directory' ? '755' : '644'), 8);
@@ -42,12 +46,13 @@ function decodeEntry(stored: StoredEntry): Entry {
     type: stored.type,
     ...common,
     mode,
-    data: stored.data
-      .map((run) => (typeof run === 'string' ? decodeBytes(run) : decodeBytes(run[0]).repeat(run[1])))
-      .join(''),
+    data: concat(
+      stored.data.map((run): Run => (typeof run === 'string' ? decodeBytes(run) : [decodeBytes(run[0]), run[1]])),
+    ),
     inode: stored.inode ?? stored.id,
     ...(stored.sparse && { sparse: true }),
     ...(stored.xattr !== undefined && { xattr: decodeBytes(stored.xattr) }),
+    ...(stored.acl && { acl: true }),
   };
 }
 

@@ -17,7 +17,7 @@ export interface Layout {
 }
 
 /** So far ahead that reading an entry does not update it, even under relatime. */
-const BASE_ATIME = 2_100_000_000;
+export const BASE_ATIME = 2_100_000_000;
 
 const sortKey = (entry: Entry): Bytes => (isDirectory(entry) ? `${entry.path}/` : entry.path);
 
@@ -38,7 +38,10 @@ function create(root: Bytes, entry: Entry, written: Map<number, Bytes>): Step[] 
   if (from) return [{ op: 'link', path, from }];
   written.set(entry.inode, path);
   const write: Step = { op: 'write', path, data: entry.data, sparse: entry.sparse };
-  return entry.xattr ? [write, { op: 'xattr', path, value: entry.xattr }] : [write];
+  const steps: Step[] = [write];
+  if (entry.xattr) steps.push({ op: 'xattr', path, value: entry.xattr });
+  if (entry.acl) steps.push({ op: 'acl', path, present: true });
+  return steps;
 }
 
 /**
@@ -57,11 +60,12 @@ function finish(
       ? [{ op: touched ? 'touch' : 'touch-all', path: root, mtime: BASE_TIME + mtimeShift, atime }]
       : [];
   for (const entry of tree.toReversed()) {
-    if (touched ? touched.has(entry.path) : entry.mtime !== undefined)
+    if (touched ? touched.has(entry.path) : entry.mtime !== undefined || entry.nanos !== undefined)
       steps.push({
         op: 'touch',
         path: joinPath(root, entry.path),
         mtime: (entry.mtime ?? BASE_TIME) + mtimeShift,
+        nanos: entry.nanos,
         atime,
       });
     if (!isSymlink(entry) && entry.mode !== modeNow(entry))
@@ -146,6 +150,7 @@ export function planChange(root: Bytes, from: Layout, to: Layout, listing: Listi
     if (old.data !== entry.data || old.sparse !== entry.sparse)
       steps.push({ op: 'write', path: at(entry), data: entry.data, sparse: entry.sparse });
     if (old.xattr !== entry.xattr) steps.push({ op: 'xattr', path: at(entry), value: entry.xattr ?? '' });
+    if (old.acl !== entry.acl) steps.push({ op: 'acl', path: at(entry), present: entry.acl === true });
   }
   // New files come last: one may be a hard link to a file that has only now reached its place.
   for (const entry of to.tree.filter((entry) => !kept.has(entry.id) && !isDirectory(entry))) {
@@ -182,7 +187,9 @@ export function planChange(root: Bytes, from: Layout, to: Layout, listing: Listi
   const touched = steps
     .flatMap((step) => ('from' in step ? [step.from, step.path] : [step.path]))
     .map((path) => path.slice(root.length + 1));
-  const retimed = to.tree.filter((entry) => entry.mtime !== kept.get(entry.id)?.mtime).map(({ path }) => path);
+  const retimed = to.tree
+    .filter(({ id, mtime, nanos }) => mtime !== kept.get(id)?.mtime || nanos !== kept.get(id)?.nanos)
+    .map(({ path }) => path);
   return steps.concat(
     finish(
       root,

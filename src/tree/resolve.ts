@@ -24,10 +24,11 @@ function lookUp(tree: Tree, absolute: Bytes): Entry | undefined {
   return [ROOT, DECOY, CASE_FOLDER, ''].includes(absolute) ? BARE_FOLDER : undefined;
 }
 
-function follow(tree: Tree, link: Symlink): Resolution {
-  let here = parentOf(`${ROOT}/${link.path}`);
+/** Where a path leads from the tree's root, with every link in it followed. */
+export function resolvePath(tree: Tree, path: Bytes): Resolution {
+  let here = ROOT;
   let hops = -1;
-  const ahead = [link.path.slice(link.path.lastIndexOf('/') + 1)];
+  const ahead = path.split('/').reverse();
   const stop = (end: Resolution['end']): Resolution => ({ end, hops, outside: !`${here}/`.startsWith(`${ROOT}/`) });
   for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
     if (name === '..') here = parentOf(here);
@@ -48,7 +49,7 @@ const resolutions = cached((_tree: Tree) => new Map<Symlink, Resolution>());
 
 export function resolve(tree: Tree, link: Symlink): Resolution {
   const known = resolutions(tree);
-  const resolution = known.get(link) ?? follow(tree, link);
+  const resolution = known.get(link) ?? resolvePath(tree, link.path);
   known.set(link, resolution);
   return resolution;
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { sameContent } from './content.js';
 import { decodeBytes, decodeTree } from './encoding.js';
-import { MOST_BYTES, MOST_ENTRIES } from './limits.js';
+import { MOST_DESCRIBED_BYTES, MOST_ENTRIES } from './limits.js';
 import { isValidName, parentOf } from './paths.js';
 import { showName } from './show.js';
 import { byPath, groupBy, isFile, isSymlink, PATH_MAX, type Tree } from './tree.js';
 
-const bytes = z
+export const bytes = z
   .string()
   .regex(/^[ -~]*$/, 'must be printable ASCII, with other bytes written %XX')
   .describe('Bytes: printable ASCII stands for itself, and %XX for any byte.');
@@ -22,6 +23,7 @@ const common = {
   id: id.describe('The same in a tree and its twin for an entry that was edited in place.'),
   path: bytes,
   mtime: z.int().optional().describe('Seconds since 1970.'),
+  nanos: z.int().min(0).max(999_999_999).optional().describe("The mtime's fraction of a second."),
 };
 
 const storedEntry = z.discriminatedUnion('type', [
@@ -35,6 +37,7 @@ const storedEntry = z.discriminatedUnion('type', [
     inode: id.optional().describe('Files with the same inode are hard links. The default is the id.'),
     sparse: z.boolean().optional(),
     xattr: bytes.optional(),
+    acl: z.boolean().optional(),
   }),
   z.object({ type: z.literal('symlink'), ...common, target: bytes }),
   z.object({ type: z.enum(['directory', 'fifo', 'socket']), ...common, mode }),
@@ -64,7 +67,7 @@ export function treeProblem(tree: Tree): string | undefined {
       return `the target of ${showName(entry.path)} is not one that a symlink can hold`;
   }
   for (const [first, ...others] of groupBy(tree.filter(isFile), (entry) => entry.inode).values())
-    if (others.some((other) => other.data !== first?.data || other.mode !== first.mode))
+    if (others.some((other) => first && (!sameContent(other.data, first.data) || other.mode !== first.mode)))
       return 'two hard links differ in content or mode';
   return undefined;
 }
@@ -75,8 +78,8 @@ export const storedTree = z
   .superRefine(
     (stored, context) => {
       const message =
-        storedBytes(stored) > MOST_BYTES
-          ? `holds more than the limit of ${MOST_BYTES >> 20} MiB`
+        storedBytes(stored) > MOST_DESCRIBED_BYTES
+          ? `holds more than the limit of ${MOST_DESCRIBED_BYTES / 2 ** 30} GiB`
           : treeProblem(decodeTree(stored));
       if (message) context.addIssue({ code: 'custom', message });
     },

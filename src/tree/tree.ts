@@ -1,5 +1,5 @@
 import { type Bytes, byteOrder } from './bytes.js';
-import { type Content, sizeOf } from './content.js';
+import { type Content, SMALL, sameContent, sizeOf } from './content.js';
 
 interface Common {
   /** Follows an entry through renames and edits, so that a twin can be made in place. */
@@ -69,8 +69,7 @@ export const isSymlink = (entry: Entry): entry is Symlink => entry.type === 'sym
 export const isSpecial = (entry: Entry): entry is Special => entry.type === 'fifo' || entry.type === 'socket';
 
 /** A file's content or a link's target. */
-export const payloadOf = (entry: Entry): Content =>
-  isFile(entry) ? entry.data : isSymlink(entry) ? entry.target : '';
+export const payloadOf = (entry: Entry): Content => (isFile(entry) ? entry.data : isSymlink(entry) ? entry.target : '');
 
 /** The mode that an entry of this type has unless a feature says otherwise. */
 export const plainMode = (entry: Entry): number => (isDirectory(entry) ? 0o755 : 0o644);
@@ -115,4 +114,18 @@ export function groupBy<T, K>(items: Iterable<T>, key: (item: T) => K): Map<K, T
     else groups.set(name, [item]);
   }
   return groups;
+}
+
+/** Files in sets of equal content. */
+export function groupByContent(files: readonly File[]): File[][] {
+  const alike = groupBy(files, ({ data }) => (sizeOf(data) <= SMALL ? data : sizeOf(data)));
+  return [...alike.values()].flatMap((candidates) => {
+    const groups: File[][] = [];
+    for (const entry of candidates) {
+      const group = groups.find(([first]) => first && sameContent(first.data, entry.data));
+      if (group) group.push(entry);
+      else groups.push([entry]);
+    }
+    return groups;
+  });
 }

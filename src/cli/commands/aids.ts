@@ -1,6 +1,5 @@
 import type { Argv, CommandModule } from 'yargs';
-import { HarnessError, UsageError } from '../../host/errors.js';
-import { interruption } from '../../host/interrupt.js';
+import { UsageError } from '../../host/errors.js';
 import { randomSeed } from '../../host/random-seed.js';
 import { counted, printable } from '../../report/text.js';
 import { flagsFor, optionsIn } from '../campaign-options.js';
@@ -11,7 +10,7 @@ const generateCommand: CommandModule<object, { out: string }> = {
   describe: "Write a campaign's trees to disk",
   builder: (parser) =>
     parser
-      .options(flagsFor(['trees', 'seed', 'profile', 'without']))
+      .options(flagsFor(['trees', 'seed', 'profile', 'without', 'with']))
       .option('out', {
         group: 'Trees:',
         type: 'string',
@@ -24,7 +23,7 @@ const generateCommand: CommandModule<object, { out: string }> = {
   async handler(argv) {
     const [{ generateTrees }, { DEFAULT_TREES }] = await Promise.all([
       import('../../campaign/write-trees.js'),
-      import('../../campaign/campaign.js'),
+      import('../../campaign/schedule.js'),
     ]);
     const { trees = DEFAULT_TREES, seed = randomSeed(), ...options } = optionsIn(argv);
     await generateTrees(argv.out, trees, seed, options);
@@ -34,13 +33,17 @@ const generateCommand: CommandModule<object, { out: string }> = {
 
 const featuresCommand: CommandModule = {
   command: 'features',
-  describe: 'List the features that trees can have',
+  describe: 'List the features that cases can have',
   builder: (parser) =>
     parser.options(flagsFor(['profile'])).example('$0 features --profile plain', 'The names that --without takes'),
   async handler(argv) {
-    const { profileOf } = await import('../../campaign/profile.js');
-    const { features } = profileOf({ profile: optionsIn(argv).profile ?? 'hostile' });
-    process.stdout.write(features.map(({ name, words }) => `${name.padEnd(24)}${words}\n`).join(''));
+    const { OTHER_FEATURES, profileOf } = await import('../../campaign/profile.js');
+    const { profile } = optionsIn(argv);
+    const ofTrees = profile
+      ? profileOf({ profile }).features
+      : (await import('../../../generators/profiles.js')).CATALOGUE;
+    const features = [...ofTrees, ...(profile ? [] : OTHER_FEATURES)];
+    process.stdout.write(features.map(({ name, words }) => `${name.padEnd(28)}${words}\n`).join(''));
   },
 };
 
@@ -54,20 +57,8 @@ const hashCommand: CommandModule<object, { dir?: string; which?: boolean }> = {
       .example('$0 hash src', 'SHA-256 over its names, contents and link targets'),
   async handler({ dir, which }) {
     if (Boolean(which) === (dir !== undefined)) throw new UsageError('give a directory to hash, or --which.');
-    const [{ hasherBinary }, { execa }] = await Promise.all([import('../../host/bundled.js'), import('execa')]);
-    const binary = await hasherBinary();
-    if (dir === undefined) return void process.stdout.write(`${binary}\n`);
-    const result = await execa(binary, [dir.startsWith('-') ? `./${dir}` : dir], {
-      reject: false,
-      stdin: 'ignore',
-      cancelSignal: interruption,
-    });
-    interruption.throwIfAborted();
-    if (result.exitCode === undefined)
-      throw new HarnessError(`the hasher did not finish (${result.signal ?? result.code}).`);
-    if (result.failed)
-      throw new UsageError(`${result.stderr.replace(/^\w+: /, '')}. Give a directory that you can read all of.`);
-    process.stdout.write(`${result.stdout}\n`);
+    if (dir !== undefined) return (await import('../hash.js')).printDigest(dir);
+    process.stdout.write(`${await (await import('../../host/bundled.js')).hasherBinary()}\n`);
   },
 };
 

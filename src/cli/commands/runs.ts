@@ -1,12 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Argv, CommandModule } from 'yargs';
-import { type CampaignOptions, targetIn } from '../../campaign/options.js';
+import { inputsOf } from '../../campaign/inputs.js';
+import { type CampaignOptions, trustedIn } from '../../campaign/options.js';
 import type { ReplayOptions } from '../../campaign/replay.js';
 import { UsageError } from '../../host/errors.js';
 import { named } from '../../host/suggest.js';
 import { checkExports, writeExports } from '../../report/export.js';
-import { REPORT_FILE } from '../../report/run-folder.js';
+import { REPORT_FILE, runsIn } from '../../report/run-folder.js';
 import { flagsFor, optionsIn } from '../campaign-options.js';
 import { exitStatusOf, type OutputArguments, outputOptions, present, publish } from '../publish.js';
 import { textOption, wholeNumber } from '../values.js';
@@ -32,8 +33,12 @@ async function configured({ target, config }: ReplayArguments): Promise<ReplayOp
 /** A case brings its own checks, so a target gives only what runs and where. */
 function toolOf(options: CampaignOptions): ReplayOptions {
   const isBundled = options.kind === 'hasher' && options.tool === undefined && options.source === undefined;
-  return { ...targetIn(options), commands: isBundled ? {} : undefined };
+  return { ...trustedIn(options), flags: options.flags, commands: isBundled ? {} : undefined };
 }
+
+/** A run is named by its report or by its folder, where an export may well go. */
+const filesOfRuns = (runs: readonly string[]): string[] =>
+  runs.flatMap((run) => (existsSync(`${run}/.`) ? [join(run, REPORT_FILE), join(run, 'findings')] : [run]));
 
 function checkIsCase(path: string): void {
   if (path.endsWith('.txt'))
@@ -55,6 +60,10 @@ const replayCommand: CommandModule<object, ReplayArguments> = {
           'tool',
           'pack',
           'unpack',
+          'save',
+          'restore',
+          'init',
+          'flags',
           'source',
           'include',
           'oracle',
@@ -74,7 +83,7 @@ const replayCommand: CommandModule<object, ReplayArguments> = {
         keep: {
           group: 'Output:',
           ...textOption,
-          describe: 'Leave the input in DIR/tree, and DIR/twin if there is one',
+          describe: 'Leave the input in DIR: tree, and any tree-2, twin and operands',
         },
       })
       .options(configOption)
@@ -82,9 +91,9 @@ const replayCommand: CommandModule<object, ReplayArguments> = {
       .example('$0 replay results/hasher-1/findings/mtime.json', 'Exit 1 if it still fails')
       .example('$0 replay 1234567 --tool ./fixed --keep case', 'With another tool, keeping the tree'),
   async handler(argv) {
-    checkExports(argv.export ?? []);
     const { replayCase, replaySeed } = await import('../../campaign/replay.js');
     const options = { ...(await configured(argv)), ...optionsIn(argv), keep: argv.keep };
+    checkExports(argv.export ?? [], [argv.case, argv.config ?? 'difftest.config.json', ...inputsOf(options)]);
     const isSeed = /^\d+$/.test(argv.case) && !existsSync(argv.case);
     if (!isSeed) checkIsCase(argv.case);
     const report = await (isSeed
@@ -104,7 +113,10 @@ const reportCommand: CommandModule<object, OutputArguments & { run?: string }> =
       .options(outputOptions)
       .example('$0 report --export report.html', 'The ending picks the format'),
   async handler(argv) {
-    checkExports(argv.export ?? []);
+    checkExports(
+      argv.export ?? [],
+      filesOfRuns(argv.run === undefined ? runsIn(argv.results) : [argv.run, join(argv.results, argv.run)]),
+    );
     const { latestRun, readRun } = await import('../../campaign/runs.js');
     const report = argv.run === undefined ? latestRun(argv.results) : readRun(argv.run, argv.results);
     await (argv.export && !argv.json ? writeExports(report, argv.export) : present(report, argv));
@@ -131,6 +143,7 @@ const mergeCommand: CommandModule<object, OutputArguments & { runs?: string[]; u
       import('../../campaign/merge.js'),
       import('../run-campaign.js'),
     ]);
+    checkExports(argv.export ?? [], [...filesOfRuns(argv.runs), ...inputsOf(optionsIn(argv))]);
     const keepBaseline = await baselineKeeper({ ...optionsIn(argv), updateBaseline: argv.updateBaseline });
     const shards = argv.runs.map((name) => ({ name, report: readRun(name, argv.results) }));
     await publish(`merged-${shards[0]?.report.seed}`, argv, async (folder) =>

@@ -1,274 +1,170 @@
-import { EDITS } from '../../../generators/edits.js';
-import { mix, shuffled } from '../../../generators/seeds.js';
-import type { Case } from '../../causes/failure.js';
+import { SAME_MTIME } from '../../../generators/dimensions/change-features.js';
+import type { Case } from '../../case/case.js';
+import type { Conditions } from '../../case/conditions.js';
+import type { Failure, Problem } from '../../case/problem.js';
+import type { Lab } from '../../execute/lab.js';
+import type { Tool } from '../../execute/tool.js';
 import { probeAbilities } from '../../host/abilities.js';
-import { changeFile, replace } from '../../tree/edit.js';
-import { childrenOf } from '../../tree/paths.js';
-import { plainLayout } from '../../tree/plan.js';
-import { byPath, byteCount, type Entry, isDirectory, isFile, isUnreadable, type Tree } from '../../tree/tree.js';
-import { type Check, type Kind, type Problem, type Suite, type SuiteOptions, TRIAL_TREE, type Trait } from '../kind.js';
-import { DIFFERENCES } from '../lab/differences.js';
-import type { Conditions, Lab } from '../lab/lab.js';
-import { verifyBy } from '../lab/oracle.js';
-import { refusedSpecials } from '../lab/specials.js';
-import type { Tool } from '../lab/tool.js';
-import { COPY_TRAITS, FIFO_PROBE, TRAIT_PROBE } from './traits.js';
-import { type Expectations, judgeCopy } from './verdict.js';
+import { DIFFERENCES } from '../../tree/differences.js';
+import { addFile, replace } from '../../tree/edit.js';
+import { parentOf } from '../../tree/paths.js';
+import { pointee } from '../../tree/resolve.js';
+import { byPath, filesOf, isSymlink, type Tree } from '../../tree/tree.js';
+import { notCheckedOf, omissionsOf } from '../by-design.js';
+import {
+  type Check,
+  type Kind,
+  type Omission,
+  type Suite,
+  type SuiteOptions,
+  TRIAL_TREE,
+  type Trait,
+} from '../kind.js';
+import { checkOfOracle, eachCheck } from '../shell-oracle.js';
+import { refusedSpecials } from '../specials.js';
+import { BASICS, type Expectations, ROOT_MODE } from './judge.js';
+import { COPY_TRAITS, type CopyTrait, OWN_INODES, SPECIAL_FILES, TRAIT_PROBE } from './traits.js';
 
 /** A kind of tool that must leave a copy of `{tree}` in `{out}`. */
-export interface Copying {
-  readonly name: string;
-  readonly commands: Kind['commands'];
-  /** Whether `{out}` is there, empty, before the first command. */
-  readonly outExists: boolean;
+export interface Copying extends Pick<Kind, 'name' | 'commands' | 'outExists' | 'resumes' | 'clauses' | 'traits'> {
   readonly oracle: Tool;
+  /** Writes a tree and has the tool copy it once. It resolves to the problems of a run that did not go well. */
+  copy(lab: Lab, tree: Tree): Promise<Problem[] | undefined>;
+  /** The shell oracle is put through the first of these. */
+  checks(expectations: Expectations, options: SuiteOptions): [Check, ...Check[]];
+  /** Whether `{out}` is on a second device in a round. Traits are probed as in the first. */
+  crossesDevices?(round: number): boolean;
+  readonly without?: readonly Omission[];
+  notChecked?(options: SuiteOptions): NonNullable<Suite['notChecked']>;
 }
 
-/** Runs the commands in turn. `obstacle` names the one that meets `conditions`. It says which failed, if any. */
-async function copy(
+/** Required, it makes an edit that keeps both the size and the mtime count. A quick check passes over those by design. */
+const QUIET_EDITS = 'quiet-edits';
+
+const traitOf = ({ name, words }: Pick<CopyTrait, 'name' | 'words'>, holds: boolean): Trait => {
+  const ownInodes = holds ? 'makes files of its own' : 'shares inodes with the source';
+  return { name, holds, words: name === OWN_INODES ? ownInodes : `${holds ? 'keeps' : 'loses'} ${words}` };
+};
+
+/** What the tool keeps on a tree that has every trait. A tool that fails on the link is asked again without it. */
+async function probeTraits(
   lab: Lab,
-  { commands }: Copying,
-  obstacle?: { command: string; conditions: Conditions },
-): Promise<{ command: string; problems: Problem[] } | undefined> {
-  for (const command of Object.keys(commands)) {
-    const ran = await lab.run(command, command === obstacle?.command ? obstacle.conditions : {});
-    if (!ran.ok) return { command, problems: ran.problems };
-  }
-  return undefined;
-}
-
-function begin(lab: Lab, { outExists }: Copying, tree: Tree, variant = 0): void {
-  lab.begin(tree, { order: variant % 3 });
-  if (outExists) lab.stage.apply(['pack', '/out'].map((path) => ({ op: 'mkdir', path })));
-}
-
-const copyCheck = (kind: Copying, expectations: Expectations): Check => ({
-  name: 'copy',
-  words: 'the result has the same names, types, contents, targets and permission bits',
-  async run(lab, { tree, variant }) {
-    begin(lab, kind, tree, variant);
-    return (await copy(lab, kind))?.problems ?? judgeCopy(lab, expectations);
-  },
-});
-
-function lock(tree: Tree, entry: Entry): Tree | undefined {
-  if (isFile(entry)) return entry.data ? changeFile(tree, entry, { mode: 0 }) : undefined;
-  return isDirectory(entry) && childrenOf(tree).has(entry.path) ? replace(tree, { ...entry, mode: 0 }) : undefined;
-}
-
-/** A command that meets an obstacle may fail in any way it likes, but must not exit 0 with the work undone. */
-const honestyCheck = (
   kind: Copying,
-  name: string,
-  situation: string,
-  twin: Check['twin'],
-  obstacleOf: (subject: Case) => { command: string; conditions: Conditions },
-): Check => ({
-  name,
-  words: `the tool fails when ${situation}`,
-  universal: true,
-  twin,
-  simpler: () => [{ check: 'copy', focus: undefined }],
-  async run(lab, subject) {
-    const [input, obstacle] = [subject.twin ?? subject.tree, obstacleOf(subject)];
-    begin(lab, kind, input);
-    const failed = await copy(lab, kind, obstacle);
-    const commands = Object.keys(kind.commands);
-    if (failed && commands.indexOf(failed.command) <= commands.indexOf(obstacle.command))
-      return failed.problems
-        .filter(({ severity }) => severity === 'hang')
-        .map((hang) => ({
-          ...hang,
-          clause: name,
-          failedOn: undefined,
-          statement: `${hang.statement} when ${situation}`,
-        }));
-    const [loss] = failed
-      ? [{ actual: 'what it made cannot be unpacked', beside: undefined }]
-      : (await judgeCopy(lab, { kept: [] })).filter(({ clause }) => clause !== 'mode');
-    if (!loss) return [];
-    const statement = `The tool exits 0 with something missing when ${situation}`;
-    const likely = 'An error from open, read, write or close is ignored. Report it, and exit with a failure.';
-    const beside =
-      input === subject.tree
-        ? loss.beside
-        : { tree: input, labels: ['tree', 'as the tool found it'] satisfies [string, string] };
-    return [
-      {
-        statement,
-        expected: 'a failure, or a whole result',
-        actual: `exit status 0, and ${loss.actual}`,
-        likely,
-        beside,
-        twin: subject.twin && plainLayout(input),
-        shell: { test: `failed ${obstacle.command}` },
-      },
-    ];
-  },
-});
-
-function honestyChecks(kind: Copying): Check[] {
-  const commands = Object.keys(kind.commands);
-  const largest = (tree: Tree): number =>
-    tree.reduce((most, entry) => Math.max(most, isFile(entry) ? entry.data.length : 0), 0);
-  return [
-    honestyCheck(kind, 'unreadable-source', 'a source entry is unreadable', lock, () => ({
-      command: commands[0] ?? '',
-      conditions: { pipefail: true },
-    })),
-    honestyCheck(
-      kind,
-      'full-destination',
-      'the destination cannot take the data',
-      undefined,
-      ({ tree, variant = 0 }) => ({
-        command: commands[variant % commands.length] ?? '',
-        conditions: { pipefail: true, largestFile: Math.max(1, largest(tree) >> 1) },
-      }),
-    ),
-  ];
+  possible: readonly CopyTrait[],
+): Promise<{ traits: Trait[]; nests: boolean }> {
+  for (const probe of [TRAIT_PROBE, TRAIT_PROBE.slice(0, -1)]) {
+    if (await kind.copy(lab, probe)) continue;
+    const { root, tree } = await lab.read('out');
+    const nests = !byPath(tree).has('a') && filesOf(tree).some(({ path }) => `/${path}`.endsWith('/tree/a'));
+    // A file that is not there at all says nothing of what would be kept with it.
+    if (filesOf(probe).some(({ path }) => !byPath(tree).has(path))) return { traits: [], nests };
+    const keepsLinks = tree.some(isSymlink);
+    const judged = possible.filter(({ name }) => name !== SPECIAL_FILES && (keepsLinks || name !== 'link-mtimes'));
+    const rootMode = traitOf(
+      { name: ROOT_MODE, words: "the root's mode" },
+      root?.type === 'directory' && root.mode === 0o700,
+    );
+    return { traits: [...judged.map((trait) => traitOf(trait, !trait.lost(probe, tree))), rootMode], nests };
+  }
+  return { traits: [], nests: false };
 }
 
-/** Copies an earlier version of the tree, if there is a twin, and then the tree over it. */
-const rerunCheck = (kind: Copying, name: string, twin?: Check['twin']): Check => ({
-  name,
-  clause: 'rerun',
-  words: twin
-    ? `a second run brings a changed entry up to date (${name})`
-    : 'a second run over the same destination leaves it right',
-  twin,
-  simpler: () => [{ check: 'copy', focus: undefined }, ...(twin ? [{ check: 'rerun', focus: undefined }] : [])],
-  async run(lab, { tree, twin: later = tree }) {
-    begin(lab, kind, tree);
-    if (await copy(lab, kind)) return [];
-    if (kind.outExists) lab.stage.apply([{ op: 'remove', path: 'pack/archive' }]);
-    lab.stage.put(later, { mtimeShift: twin ? 3600 : 0 });
-    const problems = (await copy(lab, kind))?.problems ?? (await judgeCopy(lab, { kept: [], allowExtra: true }));
-    return problems.map((problem) => ({
-      ...problem,
-      clause: `rerun-${problem.clause}`,
-      failedOn: undefined,
-      statement: `${problem.statement} on a second run over the same destination`,
-      ...(twin && {
-        twin: plainLayout(later),
-        beside: { tree: later, labels: ['first run', 'second run'] satisfies [string, string] },
-      }),
-    }));
-  },
-});
-
-/** Whether the whole copy lands in a folder below `{out}`, where every path would differ. */
-async function nests(lab: Lab, kind: Copying): Promise<boolean> {
-  begin(lab, kind, TRIAL_TREE);
-  if (await copy(lab, kind)) return false;
-  const files = (await lab.read('/out')).tree.filter(isFile);
-  return files.length === 1 && files.every(({ path }) => `/${path}`.endsWith('/tree/a'));
-}
-
-function nestedCheck(kind: Copying): Check {
-  const check = copyCheck(kind, { kept: [] });
+/** For a tool whose whole copy lands in a folder below `{out}`, where every path would differ. */
+function nestingSuite(check: Check): Suite {
   const likely =
     "The root's own name or path is kept. Give the tool what is in it, as with tar -C {tree} . or {tree}/.";
-  return {
-    ...check,
-    run: async (lab, subject) => (await check.run(lab, subject)).map((problem) => ({ ...problem, likely })),
-  };
+  const run: Check['run'] = async (lab, subject) =>
+    (await check.run(lab, subject)).map((problem) => ({ ...problem, likely }));
+  return { checks: [{ ...check, run }], failsTrial: true, opening: [{ check: check.name, tree: TRIAL_TREE }] };
 }
 
-const UPDATES = EDITS.filter(({ name }) => ['rewrite', 'content-length', 'retarget', 'link-to-text'].includes(name));
-
-async function probeTraits(lab: Lab, kind: Copying, names: readonly string[]): Promise<Trait[]> {
-  const traits: Trait[] = [];
-  for (const probe of [TRAIT_PROBE, FIFO_PROBE]) {
-    begin(lab, kind, probe);
-    if (await copy(lab, kind)) continue;
-    const { tree } = await lab.read('/out');
-    // A file that is not there at all says nothing of what would be kept with it.
-    if (probe.some((entry) => isFile(entry) && !byPath(tree).has(entry.path))) continue;
-    for (const { name, words, lost } of COPY_TRAITS.filter(
-      (trait) => names.includes(trait.name) && (trait.name === 'special-files') === (probe === FIFO_PROBE),
-    )) {
-      const holds = !lost(probe, tree);
-      traits.push({ name, holds, words: `${holds ? 'keeps' : 'loses'} ${words}` });
-    }
-  }
-  return traits;
+/** Shrinking leaves a link dangling where it can. A tool that fails on it may do worse with one that leads to a file. */
+function withLiveLinks({ case: subject, fatal }: Failure): Case[] {
+  const [link] = subject.tree.filter(isSymlink);
+  if (!fatal || !subject.history || !link || pointee(subject.tree, link)) return [];
+  const [tree] = addFile(subject.tree, parentOf(link.path), 'target');
+  return [{ ...subject, tree: replace(tree, { ...link, target: 'target' }) }];
 }
 
-/** The slower checks are run on one tree in this many. */
-const EVERY = 6;
-
-async function prepare(kind: Copying, lab: Lab, options: SuiteOptions, trial: Check['run']): Promise<Suite> {
-  if (await nests(lab, kind)) return { checks: [nestedCheck(kind)], failsTrial: true };
-  lab.stage.clear();
-  const [here, there] = [lab.stage.abilities, await probeAbilities(lab.stage.disk, '/')];
-  const impossible = [
-    ...(here.xattrs && there.xattrs ? [] : ['xattrs']),
-    ...(here.holes && there.holes ? [] : ['sparseness']),
-  ];
-  const possible = COPY_TRAITS.filter(({ name }) => !impossible.includes(name));
-  const traits = await probeTraits(
-    lab,
+async function prepare(kind: Copying, plain: Lab, options: SuiteOptions): Promise<Suite> {
+  const { box, abilities } = plain.stage;
+  const hasSecondDevice = box.outFolder !== box.folder;
+  const lab = plain.with({ conditions: { 'other-device': kind.crossesDevices?.(0) } });
+  lab.begin([]);
+  const there = hasSecondDevice ? await probeAbilities(box, '/') : abilities;
+  const possible = COPY_TRAITS.filter(({ needs }) => !needs || (abilities[needs] && there[needs]));
+  const { traits, nests } = await probeTraits(
+    lab.with({ conditions: { 'other-device': kind.crossesDevices?.(0), 'private-root': true } }),
     kind,
-    possible.map(({ name }) => name),
+    possible,
   );
-  const specials = await refusedSpecials(lab, trial, options);
-  const kept = possible.flatMap((trait) => {
-    const required = options.require.includes(trait.name);
-    return required || (trait.allOrNothing && traits.some(({ name, holds }) => name === trait.name && holds))
-      ? [{ trait, required }]
-      : [];
-  });
-  // A function has difftest's own powers and limits.
-  const isProcess = Object.values(lab.tool).every(({ run }) => typeof run === 'string');
-  const occasional = [
-    ...(isProcess ? honestyChecks(kind) : []),
-    ...(options.rerun
-      ? [rerunCheck(kind, 'rerun'), ...UPDATES.map(({ name, apply }) => rerunCheck(kind, `rerun-${name}`, apply))]
-      : []),
-  ];
-  return {
-    checks: [copyCheck(kind, { kept }), ...occasional],
-    *cases(tree, { seed }) {
-      const variant = mix(seed, 2) % 1000;
-      yield { check: 'copy', tree, variant };
-      for (const [index, { name, clause, twin }] of occasional.entries()) {
-        if (
-          tree.some(isUnreadable) ||
-          byteCount(tree) === 0 ||
-          (!options.thorough && mix(seed, 3 + index) % (clause === 'rerun' ? 2 : EVERY) !== 0)
-        )
-          continue;
-        const focus = twin && shuffled(tree.slice(0, 40), seed).find((entry) => twin(tree, entry));
-        if (!twin || focus) yield { check: name, tree, variant, focus: focus?.id, twin: focus && twin?.(tree, focus) };
-      }
+  if (nests) return nestingSuite(kind.checks(BASICS, options)[0]);
+
+  const specials = await refusedSpecials(
+    lab,
+    async (_, { tree }) => {
+      const problems = await kind.copy(lab, tree);
+      const fifos = COPY_TRAITS.filter(({ name }) => name === SPECIAL_FILES && !problems && byPath(tree).has('b'));
+      for (const trait of fifos) traits.push(traitOf(trait, !trait.lost(tree, (await lab.read('out')).tree)));
+      return problems ?? [];
     },
-    verify: verifyBy(kind.oracle, copyCheck(kind, { kept: [] })),
+    options,
+  );
+  const holds = (name: string): boolean | undefined => traits.find((trait) => trait.name === name)?.holds;
+  const isKept = ({ name, allOrNothing }: CopyTrait): boolean =>
+    options.require.includes(name) ||
+    (allOrNothing === true && holds(name) === true && !(options.followsLinks && name === 'hard-links'));
+  const expectations = { ...options, kept: possible.filter(isKept), required: options.require };
+  const checks = kind.checks(expectations, options);
+  const oracleCheck = checkOfOracle(kind.oracle, kind.checks(BASICS, options)[0]);
+  // A copy that is made of hard links cannot reach another device.
+  const crosses = hasSecondDevice && holds(OWN_INODES) !== false;
+  const conditions = (round: number): Conditions => ({
+    'other-device': crosses && kind.crossesDevices?.(round),
+    'private-root': options.require.includes(ROOT_MODE) && round % 2 === 0,
+  });
+  const hasHistory = checks.some(({ history }) => history) && !options.require.includes(QUIET_EDITS);
+  return {
+    checks,
+    oracleCheck,
+    related: withLiveLinks,
+    cases: eachCheck([...checks, oracleCheck], conditions),
     traits: [...traits, ...specials.traits],
-    without: specials.without,
+    without: [
+      ...specials.without,
+      ...omissionsOf(options),
+      ...(kind.without ?? []),
+      {
+        features: hasHistory ? [SAME_MTIME] : [],
+        why: `a quick check passes over such an edit by design; see --require ${QUIET_EDITS}`,
+      },
+    ],
     notChecked: [
-      ...COPY_TRAITS.filter(({ name }) => impossible.includes(name)).map(({ words }) => ({
+      ...COPY_TRAITS.filter((trait) => !possible.includes(trait)).map(({ words }) => ({
         what: words,
         why: 'a filesystem of this run has none',
       })),
-      ...(isProcess ? [] : [{ what: 'failing honestly', why: "the tool is a function in difftest's own process" }]),
-      ...(options.rerun ? [] : [{ what: 'a second run over the same destination', why: '--rerun was not given' }]),
+      ...(kind.crossesDevices && !crosses
+        ? [
+            {
+              what: 'a destination on another device',
+              why: hasSecondDevice ? 'the tool makes hard links' : 'no second filesystem was found; see --out-workdir',
+            },
+          ]
+        : []),
+      ...(kind.notChecked?.(options) ?? []),
+      ...notCheckedOf(options),
     ],
   };
 }
 
 export function copyingKind(kind: Copying): Kind {
-  const trial: Check['run'] = async (lab, { tree, variant }) => {
-    begin(lab, kind, tree, variant);
-    return (await copy(lab, kind))?.problems ?? [];
-  };
-  const traits = COPY_TRAITS.map(({ name }) => name);
+  const traits = [...COPY_TRAITS.map(({ name }) => name), ROOT_MODE, QUIET_EDITS, ...(kind.traits ?? [])];
   return {
-    name: kind.name,
-    commands: kind.commands,
+    ...kind,
     traits,
-    clauses: [...DIFFERENCES, ...traits],
-    trial,
-    prepare: (lab, options) => prepare(kind, lab, options, trial),
+    clauses: [...DIFFERENCES, ...(kind.clauses ?? [])],
+    trial: async (lab, { tree }: Case) => (await kind.copy(lab, tree)) ?? [],
+    prepare: (lab, options) => prepare(kind, lab, options),
   };
 }

@@ -1,5 +1,6 @@
 import { createHash, hash } from 'node:crypto';
 import { type Bytes, byteOrder, toBuffer } from '../../tree/bytes.js';
+import { type Content, feed, sha256Of, sizeOf } from '../../tree/content.js';
 import { childrenOf, nameOf } from '../../tree/paths.js';
 import { pointee } from '../../tree/resolve.js';
 import {
@@ -22,8 +23,9 @@ export interface Model {
   digest(tree: Tree): string | undefined;
 }
 
+const hashOfRuns = cached((runs: Exclude<Content, Bytes>) => sha256Of(runs));
 const sha256 = (bytes: Bytes, encoding: 'hex' | 'base64'): string => hash('sha256', toBuffer(bytes), encoding);
-const contentHash = cached((entry: File): string => sha256(entry.data, 'hex'));
+const contentHash = ({ data }: File): string => (typeof data === 'string' ? sha256(data, 'hex') : hashOfRuns(data));
 const isExecutable = (entry: File): boolean => (entry.mode & 0o100) !== 0;
 
 function referenceRecord(entry: Entry): Bytes {
@@ -31,8 +33,8 @@ function referenceRecord(entry: Entry): Bytes {
   return isFile(entry) ? `F:${entry.path}:${contentHash(entry)}\0` : '';
 }
 
-const gitObject = (type: string, body: Bytes): Bytes =>
-  createHash('sha1').update(`${type} ${body.length}\0`).update(body, 'latin1').digest('binary');
+const gitObject = (type: string, body: Content): Bytes =>
+  feed(createHash('sha1').update(`${type} ${sizeOf(body)}\0`), body).digest('binary');
 
 function gitEntries(tree: Tree, parent: Bytes): Bytes {
   const sortKey = (entry: Entry): Bytes => entry.path + (isDirectory(entry) ? '/' : '');
@@ -60,16 +62,16 @@ function goDigest(tree: Tree): string | undefined {
   return `h1:${sha256(lines, 'base64')}`;
 }
 
-function narStrings(...strings: Bytes[]): Bytes {
-  const framed = strings.map((bytes) => {
+/** Each string with its length before it, and padded to a multiple of eight bytes. */
+function narStrings(...strings: Content[]): Content[] {
+  return strings.flatMap((content) => {
     const length = Buffer.alloc(8);
-    length.writeUInt32LE(bytes.length);
-    return length.toString('latin1') + bytes + '\0'.repeat(-bytes.length & 7);
+    length.writeBigUInt64LE(BigInt(sizeOf(content)));
+    return [length.toString('latin1'), content, '\0'.repeat((8 - (sizeOf(content) % 8)) % 8)];
   });
-  return framed.join('');
 }
 
-function narNode(tree: Tree, entry?: Entry): Bytes {
+function narNode(tree: Tree, entry?: Entry): Content[] {
   if (entry && isFile(entry))
     return narStrings(
       '(',
@@ -81,11 +83,16 @@ function narNode(tree: Tree, entry?: Entry): Bytes {
       ')',
     );
   if (entry && isSymlink(entry)) return narStrings('(', 'type', 'symlink', 'target', entry.target, ')');
-  const children = (childrenOf(tree).get(entry?.path ?? '') ?? []).map(
-    (child) => narStrings('entry', '(', 'name', nameOf(child.path), 'node') + narNode(tree, child) + narStrings(')'),
-  );
-  return narStrings('(', 'type', 'directory') + children.join('') + narStrings(')');
+  const children = (childrenOf(tree).get(entry?.path ?? '') ?? []).flatMap((child) => [
+    ...narStrings('entry', '(', 'name', nameOf(child.path), 'node'),
+    ...narNode(tree, child),
+    ...narStrings(')'),
+  ]);
+  return [...narStrings('(', 'type', 'directory'), ...children, ...narStrings(')')];
 }
+
+const narDigest = (tree: Tree): string =>
+  `sha256-${[...narStrings('nix-archive-1'), ...narNode(tree)].reduce(feed, createHash('sha256')).digest('base64')}`;
 
 export const REFERENCE: Model = {
   name: 'reference',
@@ -97,7 +104,7 @@ export const MODELS: readonly Model[] = [
   REFERENCE,
   {
     name: 'git',
-    without: ['vcs-folder', 'vcs-file', 'past-path-max'],
+    without: ['vcs-folder', 'vcs-file', 'git-reserved', 'ignore-rules', 'past-path-max'],
     digest: (tree) => toBuffer(gitObject('tree', gitEntries(tree, ''))).toString('hex'),
   },
   {
@@ -118,7 +125,6 @@ export const MODELS: readonly Model[] = [
   {
     name: 'nar',
     without: ['fifo', 'socket', 'past-path-max'],
-    digest: (tree) =>
-      tree.some(isSpecial) ? undefined : `sha256-${sha256(narStrings('nix-archive-1') + narNode(tree), 'base64')}`,
+    digest: (tree) => (tree.some(isSpecial) ? undefined : narDigest(tree)),
   },
 ];

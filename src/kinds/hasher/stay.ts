@@ -1,186 +1,120 @@
-import { type Case, UNSTABLE } from '../../causes/failure.js';
-import { plainLayout } from '../../tree/plan.js';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { CONDITIONS } from '../../../generators/dimensions/conditions.js';
+import type { Case } from '../../case/case.js';
+import { type ConditionName, type Conditions, namesIn } from '../../case/conditions.js';
+import { type Problem, UNSTABLE } from '../../case/problem.js';
+import type { Lab } from '../../execute/lab.js';
+import { underConditions } from '../../execute/stage.js';
+import { LOCALES } from '../../host/locales.js';
 import { BASE_TIME, isDirectory, type Tree } from '../../tree/tree.js';
-import type { Check, Problem } from '../kind.js';
-import type { Lab } from '../lab/lab.js';
-import { baseDigest, type Digest, digestOf, SAME_DIGEST } from './digest.js';
-import type { Respect, Variation } from './respects.js';
+import type { Check, Omission, SuiteOptions } from '../kind.js';
+import { baseDigest, digestOf, twoDigests } from './digest.js';
 
-/** A run that fails only under a variation is that variation's doing. */
-function compare(base: string, again: Digest, words: string, detail: string, rest: Partial<Problem>): Problem[] {
-  const expected = `${base} again`;
-  if ('digest' in again)
-    return again.digest === base
-      ? []
-      : [
-          {
-            statement: `The digest depends on ${words}`,
-            expected,
-            actual: `${again.digest} ${detail}`.trim(),
-            shell: SAME_DIGEST,
-            ...rest,
-          },
-        ];
-  return again.problems.map(({ statement, severity, actual, output }) => ({
-    statement: `${statement}, depending on ${words}`,
-    severity,
-    expected,
-    actual: `${actual} ${detail}`.trim(),
-    output,
-    shell: SAME_DIGEST,
-    ...rest,
-  }));
+const DAY = 86_400;
+const ZONES = ['Pacific/Kiritimati', 'XYZ+11:30'];
+const SHIFTS = [400 * DAY + 4321, -900 * DAY - 1234];
+
+const inTurn = <T>(items: readonly T[], turn: number): T => items[turn % items.length] as T;
+
+/** Everything that a digest must not depend on, all varied at once. */
+export const allVaried = (turn: number, hasRootLink: boolean): Conditions => ({
+  order: 1 + (turn % 2),
+  mtime: inTurn(SHIFTS, turn),
+  atime: DAY + 4321,
+  root: true,
+  'trailing-slash': true,
+  'root-link': hasRootLink && turn % 2 === 0,
+  cwd: true,
+  locale: inTurn(LOCALES, turn),
+  timezone: inTurn(ZONES, turn),
+  user: true,
+  sparse: true,
+  hardlink: true,
+  inode: true,
+});
+
+/** Without namespaces there is no second path to the user's directory, and a relative path would break. */
+function needsItsDirectory({ tool: { tool }, stage }: Lab): boolean {
+  if (stage.box.confinement === 'namespaces' || typeof tool?.run !== 'string') return false;
+  const words = tool.run.split(/[\s"'=;&|()<>]+/);
+  return (
+    words.some((word) => word && !word.startsWith('/') && existsSync(resolve(tool.cwd, word))) ||
+    !/^\s*['"]?\//.test(tool.run)
+  );
 }
+
+/** What cannot be varied for this tool on this machine. */
+export const unvaried = (lab: Lab, { variesOrder }: SuiteOptions): Omission[] => [
+  { features: variesOrder ? [] : ['order'], why: "the workspace's filesystem chooses its own listing order" },
+  {
+    features: typeof lab.tool.tool?.run === 'function' ? ['cwd', 'locale', 'timezone', 'user'] : [],
+    why: "the tool is a function in difftest's own process",
+  },
+  {
+    features: needsItsDirectory(lab) ? ['cwd'] : [],
+    why: "without namespaces, the tool's command may need its working directory",
+  },
+];
 
 const retimed = (tree: Tree, shift: number): Tree =>
   tree.map((entry) =>
     isDirectory(entry) && tree.length > 1 ? entry : { ...entry, mtime: (entry.mtime ?? BASE_TIME) + shift },
   );
 
-async function vary(lab: Lab, { tree, variant = 0 }: Case, varied: readonly Respect[]): Promise<Problem[]> {
-  let [variation, twin]: [Variation, Tree] = [{}, tree];
-  for (const respect of varied) {
-    const more = respect.vary?.(variant);
-    variation = { ...variation, ...more, env: { ...variation.env, ...more?.env } };
-    twin = respect.twin?.(twin) ?? twin;
+const VALUES: Partial<Record<ConditionName, string>> = { locale: 'LC_ALL', timezone: 'TZ' };
+
+function dependence({ tree, conditions = {}, flags = [], fault }: Case, base: string, again: string): Problem {
+  const names = namesIn(conditions);
+  const values = names.flatMap((name) => (VALUES[name] ? [` under ${VALUES[name]}=${conditions[name]}`] : []));
+  const twin = underConditions(tree, conditions);
+  const drawn = conditions.mtime ? retimed(twin, conditions.mtime) : twin;
+  const common = {
+    expected: `${base} again`,
+    actual: again + values.join(','),
+    ...twoDigests(true, drawn === tree ? undefined : drawn),
+  };
+  if (names.length > 0) {
+    const words = names.map((name) => CONDITIONS[name].words).join(' together with ');
+    return {
+      ...common,
+      statement: `The digest depends on ${words}`,
+      covers: ['sparse-file', 'hard-link'].filter(() => twin !== tree),
+    };
   }
-  if (twin === tree && varied.every((respect) => !respect.vary)) return [];
-  const base = await baseDigest(lab, tree, !variation.rebuilt);
-  if ('problems' in base) return base.problems;
-  lab.stage.put(twin, variation);
-  const again = await digestOf(lab, variation);
-  if ('digest' in again && again.digest === base.digest) return [];
-  const { order = 0, mtimeShift = 0, atimeShift = 0 } = variation;
-  const drawn = mtimeShift ? retimed(twin, mtimeShift) : twin;
-  return compare(
-    base.digest,
-    again,
-    varied.map(({ words }) => words).join(' together with '),
-    varied.flatMap((respect) => respect.detail?.(variant) ?? []).join(', '),
-    {
-      likely: varied.length === 1 ? varied[0]?.likely : undefined,
-      twin: { tree: twin, order, mtimeShift, atimeShift },
-      ...(drawn !== tree && { beside: { tree: drawn, labels: ['tree', 'twin'] } }),
-    },
-  );
+  if (flags.length > 0 || fault) return { ...common, statement: 'The digest changes' };
+  const likely =
+    'Something other than the tree is hashed: the time, a process id, an address, or the order in which threads finish.';
+  return { ...common, clause: UNSTABLE, statement: 'The digest depends on chance: a second run gives another', likely };
 }
 
-/** Runs the tool again on the same tree, after `change`. */
-const again =
-  (
-    words: string,
-    detail: string,
-    likely: string,
-    change: (lab: Lab, tree: Tree) => Promise<void> | void,
-    times = 1,
-  ): Check['run'] =>
-  async (lab, { tree }) => {
-    const base = await baseDigest(lab, tree, false);
-    if ('problems' in base) return base.problems;
-    lab.stage.put(tree);
-    await change(lab, tree);
-    for (let time = 0; time < times; time++) {
-      const problems = compare(base.digest, await digestOf(lab), words, detail, { likely, twin: plainLayout(tree) });
-      if (problems.length > 0) return problems;
-    }
-    return [];
-  };
-
-const CHANCE =
-  'Something other than the tree is hashed: the time, a process id, an address, or the order in which threads finish.';
-const CTIME = 'The ctime is hashed, perhaps with a whole stat structure. Leave it out.';
-const touchAtOnce = again('change times (ctime)', 'after its ctime changed', CTIME, (lab) => lab.stage.touch());
-const touchLater = again('change times (ctime)', 'after its ctime changed', CTIME, async (lab) => {
-  await lab.stage.nextSecond();
-  lab.stage.touch();
-});
-
-const repeat: Check = {
-  name: 'repeat',
-  clause: UNSTABLE,
-  words: 'the digest stays on a second run',
-  role: 'leak',
-  universal: true,
-  run(lab, subject) {
-    // An earlier baseline will not do: the tree may have been touched since.
-    lab.stage.clear();
-    return again('chance: a second run gives another', '', CHANCE, () => undefined, 2)(lab, subject);
-  },
+/** Compares the most benign run with one under the case's flags, conditions and fault. */
+const stays: Check['run'] = async (lab, subject) => {
+  const { tree, conditions } = subject;
+  const isRebuilt = conditions?.inode || conditions?.['copied-later'];
+  // With nothing varied, an earlier baseline will not do: the tree may have been touched since.
+  if (namesIn(conditions).length === 0 && !subject.fault) lab.stage.baseline = undefined;
+  const base = await baseDigest(lab, tree, !isRebuilt);
+  if ('problems' in base) return base.problems;
+  await lab.put(tree);
+  const again = await digestOf(lab);
+  if ('problems' in again) return again.problems;
+  return again.digest === base.digest ? [] : [dependence(subject, base.digest, again.digest)];
 };
 
-/** Times can be hashed in whole seconds, so these wait for the next one. They run once, on the probe tree. */
-const slowChecks: readonly Check[] = [
-  {
-    name: 'clock',
-    clause: UNSTABLE,
-    words: 'the digest stays a second later',
-    role: 'leak',
-    universal: true,
-    simpler: () => [{ check: 'repeat' }],
-    run: again('chance or the clock', 'a second later', CHANCE, (lab) => lab.stage.nextSecond()),
-  },
-  {
-    name: 'ctime',
-    words: 'the digest stays when ctimes change',
-    role: 'leak',
-    universal: true,
-    hides: ['change', 'stay', 'leak'],
-    simpler: () => [{ check: 'repeat' }, { check: 'clock' }],
-    run: async (lab, subject) => {
-      const problems = await touchAtOnce(lab, subject);
-      return problems.length > 0 ? problems : touchLater(lab, subject);
-    },
-  },
-  {
-    name: 'birth-time',
-    clause: 'inode',
-    words: 'the digest stays on a copy made a second later',
-    role: 'leak',
-    simpler: () => [{ check: 'repeat' }, { check: 'inode' }, { check: 'clock' }, { check: 'ctime' }],
-    run: again(
-      'creation times',
-      'on a copy made later',
-      'The birth time is hashed. Leave it out.',
-      async (lab, tree) => {
-        await lab.stage.nextSecond();
-        lab.stage.put(tree, { rebuilt: true });
-      },
-    ),
-  },
+const stayCheck = (name: string, words: string): Check => ({
+  name,
+  clause: 'stay',
+  words,
+  run: stays,
+  moreBasic: ({ case: subject, fatal }) =>
+    fatal || namesIn(subject.conditions).length === 0 || subject.tree.length > 8
+      ? []
+      : [{ ...subject, check: 'repeat', conditions: undefined, flags: undefined }],
+});
+
+export const STAY_CHECKS: readonly Check[] = [
+  stayCheck('repeat', 'the digest stays on a second run'),
+  stayCheck('birth-time', 'the digest stays on a copy made a second later, with other ctimes'),
+  stayCheck('together', 'the digest stays when all that must not matter is varied at once'),
 ];
-
-export const OPENING = [repeat, ...slowChecks].map(({ name }) => name);
-
-/** The checks that a digest stays. `together` varies all the respects in one run; the others isolate a failure. */
-export function stayChecks(varied: readonly Respect[]): Check[] {
-  const single = varied.map(
-    (respect): Check => ({
-      name: respect.name,
-      clause: respect.clause,
-      words: `the digest does not depend on ${respect.words}`,
-      role: respect.leaks ? 'leak' : 'stay',
-      universal: respect.universal,
-      covers: respect.covers,
-      // Breaking a hard link takes a new inode.
-      simpler: (_, known) => [
-        ...(known.has(respect.name) ? [] : [{ check: 'repeat' }]),
-        ...(respect.name === 'hardlink' ? [{ check: 'inode' }] : []),
-      ],
-      run: (lab, subject) => vary(lab, subject, [respect]),
-    }),
-  );
-  const together: Check = {
-    name: 'together',
-    words: 'the digest stays when all those respects are varied at once',
-    role: 'stay',
-    universal: true,
-    simpler: ({ respects = [] }) => respects.map((check) => ({ check, respects: undefined })),
-    run: (lab, subject) =>
-      vary(
-        lab,
-        subject,
-        varied.filter(({ name }) => subject.respects?.includes(name)),
-      ),
-  };
-  return [repeat, ...single, together, ...slowChecks];
-}

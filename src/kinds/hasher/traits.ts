@@ -1,112 +1,86 @@
-import { below, changeFile, replace, without } from '../../tree/edit.js';
-import { childrenOf, parentOf } from '../../tree/paths.js';
-import { directory, type Entry, file, isDirectory, isFile, type Tree } from '../../tree/tree.js';
+import { twinOf } from '../../../generators/dimensions/twin.js';
+import { TRAIT_EDITS } from '../../../generators/trait-edits.js';
+import type { Case } from '../../case/case.js';
+import type { Lab } from '../../execute/lab.js';
+import { byId } from '../../tree/edit.js';
+import { directory, type Entry, file, type Tree } from '../../tree/tree.js';
 import type { Check, Trait } from '../kind.js';
-import type { Lab } from '../lab/lab.js';
-import { bothDigests, pairOf } from './change.js';
-import { digestOf, OTHER_DIGEST, SAME_DIGEST } from './digest.js';
+import { editCase } from './change.js';
+import { baseDigest, bothDigests, digestOf, twoDigests } from './digest.js';
 
 /** Something that a digest may count or ignore, as long as it always does the same. */
-interface HasherTrait {
-  readonly name: string;
+export interface HasherTrait {
+  readonly name: keyof typeof TRAIT_EDITS;
   readonly words: string;
-  /** The features that it is about. */
-  readonly covers: readonly string[];
-  /** A small tree that has it. */
-  readonly probe: Tree;
-  twin(tree: Tree, entry: Entry): Tree | undefined;
+  /** The feature that it is about. */
+  readonly feature: string;
+  /** The id of its entry in the probe. */
+  readonly entry: number;
 }
 
-const A = file(1, 'a', '1');
-
 export const HASHER_TRAITS: readonly HasherTrait[] = [
-  {
-    name: 'empty-directories',
-    words: 'empty directories',
-    covers: ['empty-directory'],
-    probe: [A, directory(2, 'b')],
-    twin: (tree, entry) =>
-      isDirectory(entry) && !childrenOf(tree).has(entry.path) ? without(tree, [entry]) : undefined,
-  },
-  {
-    name: 'exec-bit',
-    words: 'the exec bit',
-    covers: ['executable'],
-    probe: [{ ...A, mode: 0o755 }],
-    twin: (tree, entry) =>
-      isFile(entry) && entry.mode === 0o755 ? changeFile(tree, entry, { mode: 0o644 }) : undefined,
-  },
-  {
-    name: 'file-modes',
-    words: "files' other mode bits",
-    covers: ['private-file'],
-    probe: [{ ...A, mode: 0o600 }],
-    twin: (tree, entry) =>
-      isFile(entry) && entry.mode === 0o600 ? changeFile(tree, entry, { mode: 0o644 }) : undefined,
-  },
-  {
-    name: 'directory-modes',
-    words: "directories' modes",
-    covers: ['private-directory'],
-    probe: [{ ...directory(2, 'b'), mode: 0o700 }, file(1, 'b/a', '1')],
-    twin: (tree, entry) =>
-      isDirectory(entry) && entry.mode === 0o700 && below(tree, entry).some(isFile)
-        ? replace(tree, { ...entry, mode: 0o755 })
-        : undefined,
-  },
-  {
-    name: 'xattrs',
-    words: 'extended attributes',
-    covers: ['xattr'],
-    probe: [{ ...A, xattr: 'value' }],
-    twin: (tree, entry) => (isFile(entry) && entry.xattr ? changeFile(tree, entry, { xattr: undefined }) : undefined),
-  },
-  {
-    name: 'special-files',
-    words: 'special files',
-    covers: ['fifo'],
-    probe: [A, { type: 'fifo', id: 2, path: 'b', mode: 0o644 }],
-    // With a file beside it, so that taking it away leaves no empty directory.
-    twin: (tree, entry) =>
-      entry.type === 'fifo' && childrenOf(tree).get(parentOf(entry.path))?.some(isFile)
-        ? without(tree, [entry])
-        : undefined,
-  },
+  { name: 'empty-directories', words: 'empty directories', feature: 'empty-directory', entry: 2 },
+  { name: 'exec-bit', words: 'the exec bit', feature: 'executable', entry: 3 },
+  { name: 'file-modes', words: "files' other mode bits", feature: 'private-file', entry: 4 },
+  { name: 'directory-modes', words: "directories' modes", feature: 'private-directory', entry: 5 },
+  { name: 'xattrs', words: 'extended attributes', feature: 'xattr', entry: 1 },
+  { name: 'special-files', words: 'special files', feature: 'fifo', entry: 7 },
 ];
 
-export const firstTwin = (trait: Pick<HasherTrait, 'twin'>, tree: Tree): { focus: number; twin: Tree } | undefined => {
-  for (const entry of tree) {
-    const twin = trait.twin(tree, entry);
-    if (twin) return { focus: entry.id, twin };
-  }
-  return undefined;
-};
+const PROBE: Tree = [
+  { ...file(1, 'a', '1'), xattr: 'value' },
+  directory(2, 'b'),
+  { ...file(3, 'c', '2'), mode: 0o755 },
+  { ...file(4, 'd', '3'), mode: 0o600 },
+  { ...directory(5, 'e'), mode: 0o700 },
+  file(6, 'e/a', '4'),
+];
 
-/** Whether the tool counts it. Nothing if it gives no steady answer. */
-export async function probeTrait(lab: Lab, trait: HasherTrait): Promise<Trait | undefined> {
-  const digests: string[] = [];
-  lab.stage.clear();
-  for (const tree of [trait.probe, firstTwin(trait, trait.probe)?.twin ?? []]) {
-    lab.stage.put(tree);
-    const result = await digestOf(lab);
-    if ('problems' in result) return undefined;
-    digests.push(result.digest);
+/** The FIFO has a probe of its own, since it can make a tool hang. */
+const FIFO_PROBE: Tree = [file(1, 'a', '1'), { type: 'fifo', id: 7, path: 'b', mode: 0o644 }];
+
+/** The cases that try a trait on a tree: at the first entry that it applies to, and at the last. */
+export function traitCases({ name }: HasherTrait, tree: Tree): Case[] {
+  const entries = tree.filter((entry) => TRAIT_EDITS[name](tree, entry));
+  return [...new Set([...entries.slice(0, 1), ...entries.slice(-1)])].map((entry) => editCase(tree, name, entry));
+}
+
+/** Whether the tool counts each of these. Nothing for one on which it gives no steady answer. */
+export async function probeTraits(lab: Lab, traits: readonly HasherTrait[]): Promise<Trait[]> {
+  const found: Trait[] = [];
+  let isSteady: boolean | undefined;
+  for (const { name, words, entry } of traits) {
+    const probe = byId(PROBE, entry) ? PROBE : FIFO_PROBE;
+    const result = await bothDigests(lab, editCase(probe, name, byId(probe, entry) as Entry), true);
+    if ('problems' in result) continue;
+    const holds = result.digests[0] !== result.digests[1];
+    // A difference could be chance, or the ctime that any change moves.
+    if (holds) isSteady ??= await staysWhenTouched(lab, probe);
+    if (!holds || isSteady) found.push({ name, holds, words: `${holds ? 'counts' : 'ignores'} ${words}` });
   }
-  const holds = digests[0] !== digests[1];
-  // A difference could be chance, or the ctime that any change moves.
-  if (holds) lab.stage.touch();
-  const again = holds ? await digestOf(lab) : undefined;
-  if (again && !('digest' in again && again.digest === digests[1])) return undefined;
-  return { name: trait.name, holds, words: `${holds ? 'counts' : 'ignores'} ${trait.words}` };
+  return found;
+}
+
+async function staysWhenTouched(lab: Lab, tree: Tree): Promise<boolean> {
+  const base = await baseDigest(lab, tree, true);
+  await lab.stage.waitFor('tick');
+  lab.stage.put(tree, { ctime: true });
+  const again = await digestOf(lab);
+  return 'digest' in base && 'digest' in again && base.digest === again.digest;
 }
 
 /** Checks that the tool does everywhere what it did on the probe, or what the user requires. */
 export const traitCheck = (trait: HasherTrait, counts: boolean, required: boolean): Check => ({
   name: trait.name,
   words: `the digest always ${counts ? 'counts' : 'ignores'} ${trait.words}`,
-  covers: trait.covers,
-  twin: trait.twin,
-  simpler: () => [{ check: 'repeat', focus: undefined }, { check: 'remove' }],
+  moreBasic({ case: { tree, edit } }) {
+    const entry = byId(tree, edit?.entry);
+    return [
+      { check: 'repeat', tree },
+      { check: 'birth-time', tree, conditions: { ctime: true } },
+      ...(entry ? [editCase(tree, 'remove', entry)] : []),
+    ];
+  },
   async run(lab, subject) {
     const result = await bothDigests(lab, subject, true);
     if ('problems' in result) return result.problems;
@@ -120,8 +94,8 @@ export const traitCheck = (trait: HasherTrait, counts: boolean, required: boolea
         statement: `The digest ${counts ? 'ignores' : 'counts'} ${trait.words}${contrast}`,
         expected: counts ? 'two different digests' : 'the same digest',
         actual: counts ? `both ${digest}` : `${digest} and ${other}`,
-        shell: counts ? OTHER_DIGEST : SAME_DIGEST,
-        ...pairOf(subject.twin ?? []),
+        covers: [trait.feature],
+        ...twoDigests(!counts, twinOf(subject)),
       },
     ];
   },

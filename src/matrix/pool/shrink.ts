@@ -1,4 +1,5 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
+import { isLess, Shrinker, shrink } from '../../../generators/shrinker.js';
 import { ACQUIRE, isOrdinary, letterOf, liveAfter, type Operation, RELEASE, repeated } from './operations.js';
 
 type List = readonly Operation[];
@@ -9,36 +10,38 @@ export interface Shrunk {
   readonly unfinished: boolean;
 }
 
-/** Takes a list as the best so far if it is simpler and still fails. */
-interface Search {
-  readonly best: () => List;
-  readonly attempt: (candidate: List) => Promise<boolean>;
-  readonly spent: () => boolean;
-}
+type Search = Shrinker<List>;
 
 const BUDGET_MS = 20_000;
 const LONGEST_TAIL = 64;
 
-async function cutEnd({ best, attempt }: Search): Promise<void> {
+async function cutEnd(search: Search): Promise<void> {
   let passes = -1;
-  for (let length = 0; length < best().length && !(await attempt(best().slice(0, length))); length = length * 2 + 1)
+  for (
+    let length = 0;
+    length < search.best.length && !(await search.offer(search.best.slice(0, length)));
+    length = length * 2 + 1
+  )
     passes = length;
-  while (best().length - passes > 1) {
-    const middle = Math.floor((passes + best().length) / 2);
-    if (!(await attempt(best().slice(0, middle)))) passes = middle;
+  while (search.best.length - passes > 1) {
+    const middle = Math.floor((passes + search.best.length) / 2);
+    if (!(await search.offer(search.best.slice(0, middle)))) passes = middle;
   }
 }
 
-async function dropBadPointers({ best, attempt }: Search): Promise<void> {
-  await attempt(best().filter(isOrdinary));
-  for (const letter of new Set(best().map(letterOf)))
-    await attempt(best().filter((operation) => letterOf(operation) !== letter));
+async function dropBadPointers(search: Search): Promise<void> {
+  await search.offer(search.best.filter(isOrdinary));
+  for (const letter of new Set(search.best.map(letterOf)))
+    await search.offer(search.best.filter((operation) => letterOf(operation) !== letter));
 }
 
 /** Deleting from a list that must fill the pool gets nowhere. This reaches the same level by the shortest ways. */
-async function straighten({ best, attempt }: Search): Promise<void> {
-  for (let tail = 0; tail <= Math.min(best().length, LONGEST_TAIL); tail = tail * 2 || 1) {
-    const [head, rest] = [best().slice(0, best().length - tail), best().slice(best().length - tail)];
+async function straighten(search: Search): Promise<void> {
+  for (let tail = 0; tail <= Math.min(search.best.length, LONGEST_TAIL); tail = tail * 2 || 1) {
+    const [head, rest] = [
+      search.best.slice(0, search.best.length - tail),
+      search.best.slice(search.best.length - tail),
+    ];
     let [live, peak, cycles] = [0, 0, 0];
     for (const operation of head) {
       if (liveAfter(live, operation) < live) cycles++;
@@ -50,43 +53,43 @@ async function straighten({ best, attempt }: Search): Promise<void> {
       ...[peak, peak + 1].map((top) => repeated([ACQUIRE], top).concat(repeated([RELEASE], peak - live))),
       repeated([ACQUIRE, RELEASE], cycles).concat(repeated([ACQUIRE], live)),
     ];
-    for (const way of ways) if (await attempt(way.concat(rest))) return;
+    for (const way of ways) if (await search.offer(way.concat(rest))) return;
   }
 }
 
-async function pickNewest({ best, attempt }: Search): Promise<void> {
-  if (await attempt(best().map(letterOf))) return;
-  for (let at = Math.max(0, best().length - LONGEST_TAIL); at < best().length; at++) {
-    const letter = letterOf(best()[at] ?? '');
-    if (letter !== best()[at] && !(await attempt(best().with(at, letter))))
-      await attempt(best().with(at, `${letter}1`));
+async function pickNewest(search: Search): Promise<void> {
+  if (await search.offer(search.best.map(letterOf))) return;
+  for (let at = Math.max(0, search.best.length - LONGEST_TAIL); at < search.best.length; at++) {
+    const letter = letterOf(search.best[at] ?? '');
+    if (letter !== search.best[at] && !(await search.offer(search.best.with(at, letter))))
+      await search.offer(search.best.with(at, `${letter}1`));
   }
 }
 
-async function deleteStretches({ best, attempt, spent }: Search): Promise<void> {
-  for (let size = 2 ** Math.floor(Math.log2(best().length)); size >= 1; size /= 2) {
+async function deleteStretches(search: Search): Promise<void> {
+  for (let size = 2 ** Math.floor(Math.log2(search.best.length)); size >= 1; size /= 2) {
     // An acquire and its release can often go only together, wherever they stand.
     const stride = size === 2 ? 1 : size;
-    for (let at = 0; at < best().length && !spent(); ) {
-      const list = best();
+    for (let at = 0; at < search.best.length && !search.isSpent; ) {
+      const list = search.best;
       // Deep in a repeating pattern, this deletion does what an earlier one did.
       const period = Math.max(size, 2);
       const same =
         at > Math.max(period, LONGEST_TAIL) &&
         at + period <= list.length &&
         list.slice(at, at + period).every((one, index) => one === list[at - period + index]);
-      if (same || !(await attempt(list.toSpliced(at, size)))) at += stride;
+      if (same || !(await search.offer(list.toSpliced(at, size)))) at += stride;
     }
   }
 }
 
 /** Picks count back from the newest object, so those after a deleted acquire must be one less to mean the same. */
-async function deleteAcquires({ best, attempt }: Search): Promise<void> {
+async function deleteAcquires(search: Search): Promise<void> {
   const lessened = (operation: Operation): Operation =>
     operation.replace(/\d+/, (pick) => String(Number(pick) - 1 || ''));
-  for (let at = best().length - 1; at >= Math.max(0, best().length - LONGEST_TAIL); at--) {
-    const list = best();
-    if (list[at] === ACQUIRE) await attempt(list.slice(0, at).concat(list.slice(at + 1).map(lessened)));
+  for (let at = search.best.length - 1; at >= Math.max(0, search.best.length - LONGEST_TAIL); at--) {
+    const list = search.best;
+    if (list[at] === ACQUIRE) await search.offer(list.slice(0, at).concat(list.slice(at + 1).map(lessened)));
   }
 }
 
@@ -94,24 +97,17 @@ const PASSES = [cutEnd, dropBadPointers, straighten, pickNewest, deleteStretches
 
 /** The shortest list that these passes find, given one that fails. */
 export async function shrinkOperations(failing: List, fails: (operations: List) => Promise<boolean>): Promise<Shrunk> {
-  const deadline = Date.now() + BUDGET_MS;
-  const spent = (): boolean => Date.now() > deadline;
   const tried = new Set<string>();
-  let best = failing;
-  const attempt = async (candidate: List): Promise<boolean> => {
-    if (spent() || candidate.length > best.length) return false;
-    const text = candidate.join('');
-    if (candidate.length === best.length && text.length >= best.join('').length) return false;
-    const key = createHash('sha256').update(text).digest('base64');
-    if (tried.has(key)) return false;
-    tried.add(key);
-    if (!(await fails(candidate))) return false;
-    best = candidate;
-    return true;
-  };
-  for (let before: List | undefined; before !== best && !spent(); ) {
-    before = best;
-    for (const pass of PASSES) await pass({ best: () => best, attempt, spent });
-  }
-  return { operations: best, unfinished: spent() };
+  const shrinker = new Shrinker(failing, {
+    deadline: performance.now() + BUDGET_MS,
+    isSimpler: (candidate, best) => isLess(candidate, best, [(list) => list.length, (list) => list.join('').length]),
+    async fails(candidate) {
+      const key = hash('sha256', candidate.join(''));
+      if (tried.has(key)) return false;
+      tried.add(key);
+      return fails(candidate);
+    },
+  });
+  const { smallest, unfinished } = await shrink(shrinker, PASSES, undefined);
+  return { operations: smallest, unfinished };
 }

@@ -1,0 +1,34 @@
+import type { Bytes } from '../../src/tree/bytes.js';
+import { without } from '../../src/tree/edit.js';
+import { nameOf } from '../../src/tree/paths.js';
+import type { Feature } from '../feature.js';
+import { oddNamesOf } from './name-feature.js';
+
+/** How many words one tree takes. Each round has one such tree, and goes on where the last one stopped. */
+const WORDS_PER_TREE = 120;
+
+export const TOOL_WORD = 'tool-word';
+
+/** Words that may mean something to this one tool, as names, as the starts and ends of names, and as the start of a content. */
+export function toolWords(words: readonly Bytes[]): Feature {
+  const known = new Set(words);
+  return {
+    name: TOOL_WORD,
+    words: 'a word from the tool itself',
+    unnamed: true,
+    vocabulary: words,
+    add(draft) {
+      if (!draft.leads || words.length === 0) return;
+      const start = (draft.round % Math.ceil(words.length / WORDS_PER_TREE)) * WORDS_PER_TREE;
+      const shared = draft.directory('').path;
+      for (const word of words.slice(start, start + WORDS_PER_TREE)) {
+        draft.file(draft.directory('', word).path, word);
+        draft.file(shared, `a${word}`);
+        draft.file(shared, `${word}a`);
+        draft.file(shared, undefined, { data: word + draft.content() });
+      }
+    },
+    bearers: (tree) => oddNamesOf(tree).flatMap(([, entry]) => (known.has(nameOf(entry.path)) ? [entry] : [])),
+    remove: without,
+  };
+}

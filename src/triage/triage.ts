@@ -1,0 +1,174 @@
+import { Shrinker, shrink } from '../../generators/shrinker.js';
+import type { Case } from '../case/case.js';
+import { type Failure, signatureOf, UNSTABLE } from '../case/problem.js';
+import { lowerFirst } from '../report/text.js';
+import type { Knowledge, Unexplained } from './attribute.js';
+import { explain } from './needs.js';
+import { identify, nameOfKey, type Symptom } from './symptom.js';
+
+export interface TriageOptions {
+  /** When shrinking a failure that starts now has to stop. */
+  deadline(): number;
+  /** How many cases can run at once. */
+  readonly width: number;
+  /** Cases that could explain a new symptom better than it explains itself. The first that fails is followed up. */
+  related(failure: Failure): Iterable<Case>;
+  /** Whether some runs that finish take so long that passing the time limit now and then proves nothing. */
+  isNearLimit(): boolean;
+}
+
+/** How many symptoms are looked for in one case. */
+const MOST_LESSONS = 60;
+
+const asUnstable = (failure: Failure): Failure => ({
+  ...failure,
+  ...(failure.clause !== UNSTABLE && {
+    statement: 'The result changes from one run to the next',
+    actual: `in some runs only: ${lowerFirst(failure.statement)} (${failure.actual})`,
+    likely: 'A race between threads or callbacks, uninitialised memory, or something random or timed.',
+  }),
+  clause: UNSTABLE,
+  detail: undefined,
+  mechanism: undefined,
+  severity: 'wrong',
+  singleCause: true,
+  fatal: undefined,
+  vague: undefined,
+});
+
+/** Turns failures into symptoms: confirm, shrink, explain, confirm again. It asks "does this case fail?" and runs nothing itself. */
+export class Triage {
+  /** A timeout did not repeat and was put down to slowness, so it made no finding. */
+  wasTooSlow = false;
+  /** The smallest form so far of the failure that is being shrunk. */
+  current: Failure | undefined;
+
+  constructor(
+    private readonly knowledge: Knowledge,
+    private readonly options: TriageOptions,
+  ) {}
+
+  /** Known triggers are kept out of every candidate, so that shrinking cannot slip into a known bug. */
+  private async shrink(
+    start: Failure,
+    failureOf: (subject: Case) => Promise<Failure | undefined>,
+  ): Promise<{ failure: Failure; unfinished: boolean }> {
+    const { space } = this.knowledge.world;
+    const known = this.knowledge.triggersOf(start).filter(({ features }) => features.some(({ everyday }) => !everyday));
+    const failures = new WeakMap([[start.case, start]]);
+    const shrinker = new Shrinker(start.case, {
+      deadline: this.options.deadline(),
+      width: this.options.width,
+      isSimpler: (candidate, best) => space.isSimpler(candidate, best) && space.allows(candidate, known),
+      fails: async (candidate) => {
+        this.current = best();
+        const failure = await failureOf(candidate);
+        if (failure) failures.set(candidate, failure);
+        return failure !== undefined;
+      },
+    });
+    const best = (): Failure => failures.get(shrinker.best) ?? start;
+    const { unfinished } = await shrink(shrinker, space.passes, {
+      failure: best,
+      pinned: () => space.pinned(shrinker.best),
+    });
+    this.current = best();
+    return { failure: best(), unfinished };
+  }
+
+  /** The smallest form of a failure, with nothing learned from it. */
+  async smallest(failure: Failure): Promise<Failure> {
+    const experiment = this.knowledge.experimentOn(failure);
+    return (await this.shrink(failure, (subject) => experiment.failureOf(subject))).failure;
+  }
+
+  /** A failure as a symptom with no experiment at all, for when there is no time left or nothing to explain. */
+  unexplained(failure: Failure, unfinished: boolean): Symptom {
+    return {
+      ...identify({ ...failure, singleCause: true }, [], this.knowledge.world.space),
+      failure,
+      exactly: {},
+      unfinished,
+    };
+  }
+
+  private async learnUnstable(start: Failure): Promise<Symptom | undefined> {
+    const isSlow = start.severity === 'hang' && this.options.isNearLimit();
+    this.wasTooSlow ||= isSlow;
+    if (isSlow || this.knowledge.isUnstable) return undefined;
+    const experiment = this.knowledge.experimentOn(start);
+    // A hang that was only seen in a hurry may have been the machine's doing.
+    if (start.severity === 'hang' && start.hurried) return undefined;
+    if (start.costly || !(await experiment.flakeOf(start.case))) return this.unexplained(asUnstable(start), true);
+    const { failure, unfinished } = await this.shrink(start, (subject) => experiment.flakeOf(subject));
+    return this.unexplained(asUnstable(failure), unfinished);
+  }
+
+  private async learn(start: Failure): Promise<Symptom | undefined> {
+    const { knowledge } = this;
+    const experiment = knowledge.experimentOn(start);
+    this.current = start;
+    if (start.clause === UNSTABLE) return this.learnUnstable(start);
+    // A failure that points at an entry is confirmed by the first guess of the shrinker, or soon after.
+    if (!start.paths && !(await experiment.repeats(start, 'candidate'))) return this.learnUnstable(start);
+    const { failure, unfinished } = await this.shrink(start, (subject) => experiment.failureOf(subject));
+    const setting = { experiment, space: knowledge.world.space, known: knowledge.triggersOf(start) };
+    const [symptom, isSteady] = await Promise.all([
+      explain(failure, unfinished, setting),
+      experiment.repeats(failure, 'smallest'),
+    ]);
+    if (!isSteady || (symptom.isDoubtful && !failure.costly && !(await experiment.repeats(failure, 'doubtful'))))
+      return this.learnUnstable(failure);
+    if (failure.severity !== 'hang') return symptom;
+    const confirmed = await experiment.withPatience(failure.case);
+    if (confirmed) return { ...symptom, failure: confirmed };
+    // The smaller case was only slow. If the first one hangs in earnest, it stands unshrunk.
+    const original = start.hurried ? await experiment.withPatience(start.case) : start;
+    return original && explain(original, true, setting);
+  }
+
+  /** Adds a failure's symptom to the knowledge, if it is a new one. Other failures of its signature wait for that. */
+  private learnAlone(failure: Failure): Promise<Symptom | undefined> {
+    const { symptoms, inTriage } = this.knowledge;
+    const learning = this.learn(failure)
+      .then((symptom) => {
+        this.current = undefined;
+        if (!symptom || symptoms.some(({ key }) => nameOfKey(key) === nameOfKey(symptom.key))) return undefined;
+        symptoms.push(symptom);
+        return symptom;
+      })
+      .finally(() => inTriage.delete(signatureOf(failure)));
+    inTriage.set(signatureOf(failure), learning);
+    return learning;
+  }
+
+  /** Gives each new symptom behind the failures of one case. The knowledge has it by then. */
+  async *symptomsOf(start: Pick<Unexplained, 'subject' | 'failures'>): AsyncGenerator<Symptom> {
+    const { knowledge } = this;
+    const dismissed = new Set<string>();
+    let rest = await knowledge.attribute(start.subject, start.failures);
+    for (let lesson = 0; rest && lesson < MOST_LESSONS; lesson++) {
+      const signature = signatureOf(rest.open);
+      // What has been learned meanwhile, or is being learned, from another case may well explain this one too.
+      const elsewhere = knowledge.inTriage.get(signature) ?? knowledge.hasTriggerFor(rest.open);
+      const symptom = elsewhere ? undefined : await this.learnAlone(rest.open);
+      if (elsewhere) await elsewhere;
+      else if (!symptom) dismissed.add(signature);
+      else {
+        yield symptom;
+        yield* this.followUp(symptom);
+      }
+      rest = await knowledge.attribute(rest.subject, rest.failures, dismissed);
+    }
+  }
+
+  private async *followUp({ failure, trigger, equivalent }: Symptom): AsyncGenerator<Symptom> {
+    const { space, ask } = this.knowledge.world;
+    const unwanted = this.knowledge.fatalTriggers().filter((other) => other !== trigger || failure.costly);
+    for (const related of equivalent ? [equivalent] : this.options.related(failure)) {
+      const subject = space.fits(related) ? space.without(related, unwanted) : undefined;
+      const failures = subject ? await ask(subject) : [];
+      if (subject && failures.length > 0) return yield* this.symptomsOf({ subject, failures });
+    }
+  }
+}
