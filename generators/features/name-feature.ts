@@ -22,6 +22,9 @@ const SHORT_AND_PLAIN = /^[a-z]{1,3}$/;
 /** Most names are up to three letters, and few features can be in such a name. */
 export const oddNamesOf = cached((tree: Tree) => namesOf(tree).filter(([name]) => !SHORT_AND_PLAIN.test(name)));
 
+/** With letters on both sides of an odd character, there is something to move across it or to cut off after it. */
+export const hasOddInside = (text: Bytes): boolean => /^[a-z]+[^a-z][a-z]+$/.test(text);
+
 /** A name matters differently on a file, a directory and a link, and at the top, where it begins a path. */
 function addNames(draft: Draft, names: readonly Bytes[]): void {
   if (draft.leads)
@@ -32,6 +35,8 @@ function addNames(draft: Draft, names: readonly Bytes[]): void {
   const [place, name] = [draft.place(), draft.inTurn(names)];
   const type = draft.leads ? 'link' : draft.pick(['file', 'file', 'directory', 'link']);
   if (type === 'link') draft.linkTo(draft.file(place).path, place, name);
+  const inner = draft.leads ? names.find(hasOddInside) : undefined;
+  if (inner && inner !== name) draft.link('missing', draft.place(), inner);
   if (type === 'file' || draft.leads) draft.file(draft.place(), draft.pick(names));
   if (type === 'directory') {
     const { path } = draft.folder(place, name);

@@ -129,11 +129,11 @@ export const pairs: readonly Feature[] = [
     likely: 'Names are sorted as JavaScript or Java strings. Sort their UTF-8 bytes.',
     add: (draft) => addPairs(draft, [['～', '😀'].map(utf8)]),
     bearers: (tree) =>
-      nonAscii(tree).some(({ path }) => /[\xf0-\xf4][\x80-\xbf]{3}/.test(path))
-        ? nonAscii(tree).filter(({ path }) => /[\xee\xef][\x80-\xbf]{2}/.test(nameOf(path)))
+      nonAscii(tree).some(({ path }) => /[\xf0-\xff]/.test(path))
+        ? nonAscii(tree).filter(({ path }) => /[\xee\xef]/.test(nameOf(path)))
         : [],
     remove: (tree, bearers) =>
-      renameThese(tree, bearers, (name) => name.replace(/[\xee\xef][\x80-\xbf]{2}/g, utf8('日'))),
+      renameThese(tree, bearers, (name) => name.replace(/[\xee\xef][\x80-\xbf]{0,2}/g, utf8('日'))),
   },
   {
     name: 'slash-order',
@@ -175,11 +175,13 @@ export const pairs: readonly Feature[] = [
     name: 'same-name',
     words: 'one name in several directories',
     likely: 'Entries are keyed by name. Key them by path.',
-    edits: ['remove', 'swap-contents'],
+    edits: ['rewrite', 'remove', 'swap-contents'],
     add(draft) {
       const name = draft.pick(['a', 'b', 'ab']);
       const first = draft.directory(draft.place(), draft.inTurn([undefined, name])).path;
-      for (const parent of [first, draft.directory().path, draft.place()]) draft.file(parent, name);
+      // With one size and one mtime too, only the directory tells them apart.
+      for (const parent of [first, draft.directory().path, draft.place()])
+        draft.file(parent, name, { data: draft.content().padEnd(12, 'x') });
     },
     bearers: (tree) => repeats(tree, ({ path }) => nameOf(path)),
     remove(tree, bearers) {

@@ -25,7 +25,10 @@ async function isCuredWithout(
   { experiment, space, known }: Setting,
 ): Promise<boolean> {
   const removed = feature.remove(subject, feature.find(subject) ?? []);
-  const clean = removed && space.without(removed, [{ features: [feature] }, ...known]);
+  // A twin may have the feature whatever the tree holds, as when an edit makes a link dangle.
+  const inTreeAlone =
+    removed && !feature.find(removed) && space.fits(removed) && space.allows(removed, known) ? removed : undefined;
+  const clean = (removed && space.without(removed, [{ features: [feature] }, ...known])) ?? inTreeAlone;
   // If keeping a known trigger out took entries away, a cure would prove nothing about this feature.
   if (removed && clean && clean.tree.length < removed.tree.length && !feature.everyday) return known.length === 0;
   return !clean || !(await experiment.failureOf(clean));

@@ -1,9 +1,9 @@
 import { twinOf } from '../../../generators/dimensions/twin.js';
 import { pool, renumber } from '../../../generators/pool.js';
 import type { Case } from '../../case/case.js';
-import { nest, only } from '../../tree/edit.js';
+import { below, byId, nest, only } from '../../tree/edit.js';
 import { plainName } from '../../tree/paths.js';
-import { byteCount, file, isUnreadable } from '../../tree/tree.js';
+import { byteCount, file, isUnreadable, type Tree } from '../../tree/tree.js';
 import type { Sample, Suite } from '../kind.js';
 import { type HasherTrait, traitCases } from './traits.js';
 import { cutDown, isFullRound, twinsOf } from './twins.js';
@@ -30,15 +30,20 @@ function allTwinsAtOnce(cases: readonly Case[]): Case {
   return pool([{ check: 'oracle', tree: [] }, ...nested], []);
 }
 
+/** A feature such as "one name in several directories" needs entries besides the edited one. They are among the newest. */
+const NEWEST_KEPT = 8;
+
+function neededBy(cases: readonly Case[]): Tree {
+  const tree = cases[0]?.tree ?? [];
+  return only(tree, [
+    ...cases.flatMap((subject) => cutDown(subject).tree),
+    ...tree.toSorted((a, b) => b.id - a.id).slice(0, NEWEST_KEPT),
+  ]);
+}
+
 /** The twins of several trees, as edits of one tree that holds what they need. Its digest then has to be taken only once. */
 function onOneBase(groups: readonly (readonly Case[])[]): Case[] {
-  const bases = groups.map((cases) => ({
-    check: '',
-    tree: only(
-      cases[0]?.tree ?? [],
-      cases.flatMap((subject) => cutDown(subject).tree),
-    ),
-  }));
+  const bases = groups.map((cases) => ({ check: '', tree: neededBy(cases) }));
   const { tree } = pool([{ check: '', tree: [] }, ...bases], []);
   return groups.flatMap((cases, index) =>
     cases.map((subject) => {
@@ -62,6 +67,20 @@ const canShareBase = ({ lead, position, subject }: Sample): boolean =>
   isFullRound(position?.round ?? -1) &&
   isSmall(subject);
 
+/**
+ * Two names collide only if no other sorts between them. So in the first round, each name that is
+ * edited gets a directory to itself.
+ */
+function groupsOf({ lead, position, index }: Sample, cases: readonly Case[]): (readonly Case[])[] {
+  if (lead?.part?.axis !== 'name' || position?.round !== 0) return [cases];
+  return cases.map((subject, number) => {
+    const entry = byId(subject.tree, subject.edit?.entry);
+    const alone = entry ? only(subject.tree, [entry, ...below(subject.tree, entry).slice(0, 1)]) : subject.tree;
+    const nested = { ...subject, tree: nest(alone, `n${plainName(index)}x${plainName(number)}`) };
+    return [twinOf(nested) ? nested : subject];
+  });
+}
+
 /** The twins. With an oracle that the tool agrees with, all those of a pool take one run, and `stands` is told which they were. */
 export function closeLookOf(
   agrees: boolean,
@@ -74,7 +93,7 @@ export function closeLookOf(
       *cases(samples) {
         const casesOf = (sample: Sample): Case[] => [...traitTwinsOf(sample, traits), ...twinsOf(sample)];
         yield* samples.filter((sample) => !canShareBase(sample)).flatMap(casesOf);
-        yield* onOneBase(samples.filter(canShareBase).map(casesOf));
+        yield* onOneBase(samples.filter(canShareBase).flatMap((sample) => groupsOf(sample, casesOf(sample))));
       },
     };
   return {

@@ -1,10 +1,12 @@
 import { twinOf } from '../../../generators/dimensions/twin.js';
 import { EDITS } from '../../../generators/edits.js';
 import { type Feature, featuresIn } from '../../../generators/feature.js';
+import { hasOddInside } from '../../../generators/features/name-feature.js';
 import { CATALOGUE } from '../../../generators/profiles.js';
 import { mix, shuffled } from '../../../generators/seeds.js';
 import type { Case } from '../../case/case.js';
-import { sizeOf } from '../../tree/content.js';
+import type { Bytes } from '../../tree/bytes.js';
+import { outline, sizeOf } from '../../tree/content.js';
 import { below, byId, only } from '../../tree/edit.js';
 import { nameOf } from '../../tree/paths.js';
 import { pointee } from '../../tree/resolve.js';
@@ -57,6 +59,15 @@ function offsetsIn(size: number, round: number, seed: number): number[] {
   ];
 }
 
+/** These do the same to every bearer, so one bearer will do. */
+const WHOLE_EDITS = ['remove', 'retarget', 'link-to-copy', 'file-to-directory'];
+
+/** How likely an edit is to show a fault at one bearer. Dropping a character does most where it is doubled, as in `a%%b`. */
+function promiseOf(edit: string, entry: Entry, text: Bytes): number {
+  if (edit === 'name-odd-dropped') return Number(/([^a-z])\1/.test(text));
+  return 2 * Number(hasOddInside(text)) + Number(edit.startsWith('shift') && isSymlink(entry));
+}
+
 /** The twins that suit one feature. Where its bearers are variants, such as contents, each gets its turn. */
 function twinsFor(tree: Tree, feature: Feature, round: number, seed: number): Case[] {
   const { edits = [], part, range, everyday } = feature;
@@ -75,20 +86,21 @@ function twinsFor(tree: Tree, feature: Feature, round: number, seed: number): Ca
     ]);
   }
   const bearers = shuffled(all.slice(0, 2 * MOST_BEARERS), seed);
-  if (part?.axis === 'name')
-    return edits.flatMap((edit) =>
-      firstTwin(
-        tree,
-        edit,
-        edit.startsWith('shift') ? bearers.toSorted((a, b) => Number(isSymlink(b)) - Number(isSymlink(a))) : bearers,
-      ),
+  const isName = part?.axis === 'name';
+  const textOf = (entry: Entry): Bytes => (isName ? nameOf(entry.path) : outline(payloadOf(entry)));
+  const variants = [
+    ...new Map(all.slice(0, isName ? 2 * MOST_BEARERS : MOST_BEARERS).map((entry) => [textOf(entry), entry])).values(),
+  ];
+  return edits.flatMap((edit, index) => {
+    const triesEach = isName ? round > 0 && index < 2 : index === 0 && !WHOLE_EDITS.includes(edit);
+    if (triesEach) return applicable(variants.map((entry) => editCase(tree, edit, entry)));
+    const promise = (entry: Entry): number => promiseOf(edit, entry, textOf(entry));
+    return firstTwin(
+      tree,
+      edit,
+      round > 0 && !edit.startsWith('shift') ? bearers : bearers.toSorted((a, b) => promise(b) - promise(a)),
     );
-  const isVariant = part?.axis === 'content' || feature.name.startsWith('target-');
-  return edits.flatMap((edit, index) =>
-    isVariant && index === 0
-      ? applicable(all.slice(0, MOST_BEARERS).map((entry) => editCase(tree, edit, entry)))
-      : firstTwin(tree, edit, bearers),
-  );
+  });
 }
 
 /** In later rounds: any edit at any entry, and the removal of the oddest entry, on which two features may meet. */
