@@ -31,7 +31,9 @@ export type { Style };
 
 const INDENT = '   ';
 const LABEL_WIDTH = 'Expected: '.length;
-const OUTPUT_LINES = { inReport: 12, alone: 60 };
+const OUTPUT_LINES = { inReport: 6, alone: 60 };
+/** A command's complaint has been cut to this already, and its reason is often on the last line. */
+const COMPLAINT_LINES = 12;
 const LISTING_LINES = 40;
 const WIDEST_HEADING = 100;
 const VERDICT_INK: Readonly<Record<Verdict['state'], Ink>> = { passed: 'green', failed: 'red', incomplete: 'yellow' };
@@ -65,10 +67,17 @@ function heading(finding: Shown, number: string, count: string, style: Style): s
   });
 }
 
+function outputOf(finding: Shown, most: number, style: Style): string[] {
+  if (!finding.output) return [];
+  if (!finding.outputOf) return labelled('Output', quoted(printableLines(finding.output, most), style), style);
+  const lines = printableLines(finding.output, Math.max(most, COMPLAINT_LINES));
+  return [paint(style, `${printable(outputLabelOf(finding))}:`, 'dim'), ...quoted(lines, style)];
+}
+
 function body(finding: Shown, outputLines: number, outer: Style): string[] {
   const style = { ...outer, width: outer.width - INDENT.length };
   const prose = (lines: readonly string[]): string[] => lines.flatMap((line) => wrap(line, style.width - LABEL_WIDTH));
-  const { listing, output } = finding;
+  const { listing } = finding;
   return [
     ...(finding.steps ?? []).map((line) => `${paint(style, '$', 'dim')} ${printable(line)}`),
     ...sideBySide(drawTrees(finding), style),
@@ -76,12 +85,7 @@ function body(finding: Shown, outputLines: number, outer: Style): string[] {
       ? [paint(style, printable(listing.label), 'dim'), ...quoted(printableLines(listing.text, LISTING_LINES), style)]
       : []),
     ...explanationOf(finding).flatMap(([label, value]) => labelled(label, prose(printableLines(value)), style)),
-    ...(output
-      ? [
-          paint(style, `${printable(outputLabelOf(finding))}:`, 'dim'),
-          ...quoted(printableLines(output, outputLines), style),
-        ]
-      : []),
+    ...outputOf(finding, outputLines, style),
     ...labelled('Also', prose(briefly(otherSymptomsOf(finding)).map((title) => sentence(printable(title)))), style),
     ...(finding.unfinished ? wrap(UNFINISHED, style.width) : []),
     ...referencesOf(finding).flatMap(([label, value]) => labelled(label, [printable(value)], style)),

@@ -66,7 +66,7 @@ export const retargeted = finding(
     twin: stored(symlink(1, 'a', 'c')),
     labels: ['before', 'after'],
     replay: 'difftest replay results/hasher-8841/findings/retarget-symlink.json',
-    repro: 'results/hasher-8841/findings/retarget-symlink.sh',
+    repro: 'results/hasher-8841/findings/retarget-symlink/repro.sh',
   },
   ['An added symlink leaves the digest unchanged'],
 );

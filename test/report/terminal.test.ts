@@ -36,14 +36,14 @@ test('a cause shows its trees side by side, and how to see it again', () => {
     1. A retargeted symlink leaves the digest unchanged                    412 trees
          before          after
        - └── a -> b    + └── a -> c
-       Needs:    a symlink
        Expected: two different digests
        Actual:   both are e3b0c44298fc1c14
+       Needs:    a symlink
        Likely:   The link is followed or skipped; hash its target text.
        Also:     An added symlink leaves the digest unchanged.
        Id:       retarget-symlink
        Replay:   difftest replay results/hasher-8841/findings/retarget-symlink.json
-       Script:   results/hasher-8841/findings/retarget-symlink.sh
+       Script:   results/hasher-8841/findings/retarget-symlink/repro.sh
 
     Coverage: 1 of 1 feature reached, 1 of 1 check run.
     Causes are inferred from behaviour, not from the source.
@@ -76,7 +76,7 @@ test('a gate never speaks of trees', () => {
 });
 
 test('what was not checked is grouped by reason', () => {
-  expect(plain(campaign)).toContain('Not checked: the reference digest; listing order (hidden by cause 2).');
+  expect(plain(campaign)).toContain('Not checked: the reference digest, listing order (hidden by cause 2).');
 });
 
 test('long output is cut in a report, and whole for a finding alone', () => {
