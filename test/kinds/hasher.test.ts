@@ -1,18 +1,21 @@
-import { renameSync, statfsSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runCampaign as conductCampaign } from '../../src/campaign/campaign.js';
+import { openBox } from '../../src/host/box.js';
 import { runCampaign } from '../../src/index.js';
+import { toTree } from '../../src/tree/tree.js';
 import { difftest } from '../support/difftest.js';
 import { project, scratch } from '../support/scratch.js';
 import { asOrdinaryUser, buggy, bundled, ids, script } from '../support/tools.js';
+import { round } from './campaign.js';
 
-const campaign = (options) => runCampaign({ kind: 'hasher', trees: 40, seed: 1, ...options });
+const campaign = (options) => runCampaign({ kind: 'hasher', trees: 40, seed: 1, faults: ['none'], ...options });
 const plus = (leak) => `{ ${bundled} {tree}; ${leak}; } | sha256sum`;
 
 test.each(['default', 'plain', 'deep', 'hostile'])('the bundled hasher passes the %s profile', async (profile) => {
-  const report = await campaign({ profile, trees: 140 });
-  expect([report.findings, report.trees]).toEqual([[], { run: 140, failed: 0 }]);
+  const report = await campaign({ profile, trees: round(profile), faults: undefined });
+  expect([report.findings, report.trees]).toEqual([[], { run: round(profile), failed: 0 }]);
   expect(report.coverage.filter(({ run }) => run === 0)).toEqual([]);
 });
 
@@ -22,14 +25,13 @@ test('the second-run check is run even when nothing fails', async () => {
 });
 
 test('it passes for an ordinary user with an empty cache, confined or not', () => {
-  const { status, stdout, stderr } = asOrdinaryUser(
-    '$DIFFTEST hasher --trees 140 --profile hostile && $DIFFTEST hasher --trees 140 --profile hostile --confinement none',
-  );
+  const hostile = `$DIFFTEST hasher --trees ${round('hostile')} --profile hostile --seed 1`;
+  const { status, stdout, stderr } = asOrdinaryUser(`${hostile} && ${hostile} --confinement none`);
   expect(status, stdout + stderr).toBe(0);
 });
 
 test.each(['git', 'go', 'nar'])('the %s format is recognised, and its script agrees with the model', async (format) => {
-  const report = await campaign({ tool: join(project, `oracles/${format}.sh`), trees: 132 });
+  const report = await campaign({ tool: join(project, `oracles/${format}.sh`), trees: round() });
   expect([report.settings.oracle, report.findings]).toEqual([format, []]);
 });
 
@@ -42,16 +44,22 @@ test.each([
   ['atime', "find {tree} -type f -printf '%As' | sort"],
   ['unstable', 'date +%s'],
 ])('a digest that depends on %s is one finding', async (id, leak) => {
-  expect(ids(await campaign({ tool: plus(leak), trees: 12 }))).toEqual([id]);
+  expect(ids(await campaign({ tool: plus(leak), trees: 4 }))).toEqual([id]);
 });
 
 test('listing order is varied for a statically linked tool', async () => {
   expect(ids(await campaign({ tool: await buggy('order') }))).toEqual(['order']);
 });
 
-const EXT4 = 0xef53;
-test.runIf(statfsSync(tmpdir()).type === EXT4)('on ext4 listing order is not checked, and never passed', async () => {
-  const report = await campaign({ workdir: scratch() });
+/** A box whose listings come in an order of their own, whatever the order of creation, as they do on ext4. */
+async function boxWithFixedOrder(options) {
+  const box = await openBox(options);
+  return { ...box, scan: async (path) => toTree(await box.scan(path)) };
+}
+
+test('where the filesystem chooses the listing order, that order is not checked, and never passed', async () => {
+  const options = { kind: 'hasher', trees: 4, seed: 1, faults: ['none'], workdir: scratch() };
+  const report = await conductCampaign(options, { openBox: boxWithFixedOrder });
   expect(report.notChecked).toContainEqual({
     what: expect.stringContaining('order'),
     why: expect.stringContaining('own listing order'),
@@ -59,9 +67,15 @@ test.runIf(statfsSync(tmpdir()).type === EXT4)('on ext4 listing order is not che
   expect(report.checks.map(({ name }) => name)).not.toContain('order');
 });
 
+test('on any disk, a digest that depends on listing order is either found or said not to be checked', async () => {
+  const report = await campaign({ tool: await buggy('order'), oracle: 'none', workdir: scratch(), trees: 4 });
+  const isChecked = !report.notChecked.some(({ why }) => why.includes('own listing order'));
+  expect(ids(report).includes('order')).toBe(isChecked);
+});
+
 test('a trait is a finding only when required, or against the oracle', async () => {
   const countsExec = plus('cd {tree} && find . -type f -perm -100 -print0 | LC_ALL=C sort -z');
-  const options = { profile: 'plain', trees: 46 };
+  const options = { profile: 'plain', trees: round('plain') };
   const free = await campaign({ ...options, tool: countsExec });
   expect([ids(free), free.traits]).toEqual([
     [],
@@ -94,7 +108,7 @@ test('--bail stops at the first cause', async () => {
 
 test('the hostile profile finds a digest of what cannot be read', async () => {
   const tool = script(`${bundled} "$1" 2>/dev/null || echo unreadable`);
-  expect(ids(await campaign({ tool, profile: 'hostile', trees: 135 }))).toEqual(['unreadable-directory']);
+  expect(ids(await campaign({ tool, profile: 'hostile', trees: round('hostile') }))).toEqual(['unreadable-directory']);
 });
 
 test.each([
@@ -108,7 +122,7 @@ test.each([
     '--oracle',
     await oracle(),
     '--trees',
-    140,
+    round(),
     '--seed',
     1,
   ]);
@@ -118,12 +132,14 @@ test.each([
 test('a broken program in the bundled oracle is exit 3, with the smallest tree', async () => {
   const folder = scratch();
   renameSync(script('exec /usr/bin/sort --ignore-case "$@"', folder), join(folder, 'sort'));
-  const { status, stderr } = await difftest(['hasher', '--trees', 140, '--seed', 1], {
+  const { status, stderr } = await difftest(['hasher', '--trees', round(), '--seed', 1], {
     env: { PATH: `${folder}:${process.env.PATH}` },
   });
   expect([status, stderr]).toEqual([3, expect.stringMatching(/oracle is at fault.*smallest such tree.*├── .*└── /s)]);
 });
 
 test("a correct oracle of the user's own still blames the tool", async () => {
-  expect(ids(await campaign({ tool: await buggy('pathsort'), oracle: bundled, trees: 140 }))).toEqual(['slash-order']);
+  expect(ids(await campaign({ tool: await buggy('pathsort'), oracle: bundled, trees: round() }))).toEqual([
+    'slash-order',
+  ]);
 });

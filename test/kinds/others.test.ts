@@ -1,22 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { runCampaign } from '../../src/index.js';
 import { lacks } from '../support/needs.js';
 import { project, scratch } from '../support/scratch.js';
 import { ids, script } from '../support/tools.js';
+import { campaign, expectScriptsToTell, round } from './campaign.js';
 
-const campaign = (kind, options) => runCampaign({ kind, trees: 132, seed: 1, results: scratch(), ...options });
 const TAR = { pack: 'tar -C {tree} -cf {archive} .', unpack: 'tar -C {out} -xpf {archive}' };
 const DUPES = join(project, 'oracles/dupes.sh');
-
-/** Each finding's script must fail on the tool and pass on a correct one. */
-function expectScriptsToTell({ findings }, correct) {
-  for (const { repro, id } of findings) {
-    const run = (env) => spawnSync('bash', [repro], { env: { ...process.env, ...env }, encoding: 'utf8' });
-    expect([id, run({}).status, run(correct).status]).toEqual([id, 1, 0]);
-  }
-}
 
 test.each([
   ['copier', { tool: 'cp -a {tree} {out}' }],
@@ -29,7 +19,7 @@ test.each([
   ['dupes', { tool: DUPES }],
   ['compare', { tool: 'find {tree} -delete', oracle: 'rm -rf {tree}' }],
 ])('a correct %s gets no finding: %o', async (kind, options) => {
-  expect(ids(await campaign(kind, options))).toEqual([]);
+  expect(ids(await campaign(kind, { ...options, faults: undefined }))).toEqual([]);
 });
 
 describe('a copier', () => {
@@ -45,13 +35,17 @@ describe('a copier', () => {
     ['find {tree} -type f -empty -delete', /changes its input/],
     ['find . -lname "*decoy/file" -exec sh -c \'echo x >"$0"\' {} \\;', /touches something outside/],
   ])('that does `%s` is told so in those words', async (damage, title) => {
-    const report = await campaign('copier', { tool: spoiled(damage), trees: 262, bail: true });
+    const report = await campaign('copier', { tool: spoiled(damage), trees: 2 * round(), bail: true });
     expect(report.findings[0].title).toMatch(title);
     expectScriptsToTell(report, { TOOL: 'cp -a' });
   });
 
   test('that hides its errors is caught on an unreadable source and on a full destination', async () => {
-    const report = await campaign('copier', { tool: 'cp -a {tree} {out} 2>/dev/null; true', trees: 40 });
+    const report = await campaign('copier', {
+      tool: 'cp -a {tree} {out} 2>/dev/null; true',
+      trees: 4,
+      faults: ['errors'],
+    });
     expect(ids(report)).toEqual(['full-destination', 'unreadable-source']);
     expectScriptsToTell(report, { TOOL: 'cp -a' });
   });

@@ -4,11 +4,16 @@ import { expect, test } from 'vitest';
 import { replayCase, runCampaign } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import { draft, paths } from '../support/tools.js';
+import { round } from './campaign.js';
 
 test('the bundled hasher is clean under every sanitizer', async () => {
-  const report = await runCampaign({ kind: 'hasher', sanitize: true, trees: 132, seed: 1 });
+  const report = await runCampaign({ kind: 'hasher', sanitize: true, trees: round(), seed: 1 });
   expect(report.findings).toEqual([]);
-  expect(report.checks.filter(({ name }) => name.endsWith('san')).map(({ run }) => run)).toEqual([132, 132, 132]);
+  expect(report.checks.filter(({ name }) => name.endsWith('san')).map(({ run }) => run)).toEqual([
+    round(),
+    round(),
+    round(),
+  ]);
 });
 
 test('an overread that changes no digest is shrunk to the tree that sets it off', async () => {
@@ -27,7 +32,7 @@ test('an overread that changes no digest is shrunk to the tree that sets it off'
     source,
     includes: [draft('')],
     sanitize: true,
-    trees: 132,
+    trees: round(),
     seed: 1,
     bail: true,
   });

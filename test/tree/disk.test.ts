@@ -1,14 +1,15 @@
 import { statSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { twinOf } from '../../generators/dimensions/twin.js';
 import { TreeArbitrary } from '../../generators/generate.js';
 import { PROFILES } from '../../generators/profiles.js';
-import { allTwinsOf } from '../../generators/twins.js';
+import { Stage } from '../../src/execute/stage.js';
 import { probeAbilities } from '../../src/host/abilities.js';
 import { withBox } from '../../src/host/box.js';
-import { differences } from '../../src/kinds/lab/differences.js';
-import { Stage } from '../../src/kinds/lab/stage.js';
+import { everyTwin } from '../../src/kinds/hasher/twins.js';
 import { toBuffer } from '../../src/tree/bytes.js';
+import { differences } from '../../src/tree/differences.js';
 import { resolve } from '../../src/tree/resolve.js';
 import { toTree } from '../../src/tree/tree.js';
 
@@ -46,12 +47,12 @@ test('going from twin to twin in place gives each exactly, with its times pinned
   onStage({}, (stage, box) =>
     fc.assert(
       fc.asyncProperty(small, fc.array(fc.nat(), { minLength: 5, maxLength: 5 }), async (tree, picks) => {
-        const twins = allTwinsOf(tree);
+        const twins = everyTwin(tree);
         stage.clear();
         stage.put(tree);
         for (const pick of picks) {
-          if (pick % 4 === 0) stage.put(tree, { order: 1 + (pick % 3), moved: pick % 8 === 0 });
-          stage.put(twins[pick % twins.length]?.tree ?? tree);
+          if (pick % 4 === 0) stage.put(tree, { order: 1 + (pick % 3), root: pick % 8 === 0 });
+          stage.put(twins.length > 0 ? twinOf(twins[pick % twins.length]) : tree);
           await expectOnDisk(stage, box);
         }
       }),

@@ -41,7 +41,7 @@ test.each([
   ['a NUL in a name', [file(1, 'a%00b')], /not a path below the root/],
   ['a file below a link', [{ type: 'symlink', id: 1, path: 'a', target: '/x' }, file(2, 'a/b')], /not a directory/],
   ['a link and a file at one path', [{ type: 'symlink', id: 1, path: 'a', target: '/x' }, file(2, 'a')], /same path/],
-  ['a terabyte in a few bytes', [file(1, 'a', { data: [['a', 2 ** 40]] })], /limit of 256 MiB/],
+  ['a terabyte in a few bytes', [file(1, 'a', { data: [['a', 2 ** 40]] })], /limit of 16 GiB/],
 ])('%s is refused', (_, stored, message) => {
   expect(storedTree.safeParse(stored).error?.issues[0].message).toMatch(message);
 });

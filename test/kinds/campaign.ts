@@ -1,0 +1,21 @@
+import { spawnSync } from 'node:child_process';
+import { expect } from 'vitest';
+import { PROFILES } from '../../generators/profiles.js';
+import { runCampaign } from '../../src/index.js';
+import { scratch } from '../support/scratch.js';
+
+/** In this many trees, each feature of the profile leads one. */
+export const round = (profile = 'default') => PROFILES.find(({ name }) => name === profile).features.length;
+
+/** One round of trees with no faults, unless the options say otherwise. Its cases and scripts are saved. */
+export const campaign = (kind, options) =>
+  runCampaign({ kind, trees: round(options.profile), seed: 1, faults: ['none'], results: scratch(), ...options });
+
+/** Each finding's script must fail on the tool and pass on a correct one. */
+export function expectScriptsToTell({ findings }, correct) {
+  expect(findings).not.toEqual([]);
+  for (const { repro, id } of findings) {
+    const run = (env) => spawnSync('bash', [repro], { env: { ...process.env, ...env }, encoding: 'utf8' });
+    expect([id, run({}).status, run(correct).status]).toEqual([id, 1, 0]);
+  }
+}
