@@ -148,7 +148,7 @@ export const CHANGE_FEATURES: readonly CaseFeature[] = [
     'a file is edited and keeps its size and its mtime',
     edited((a, b) => sizeOf(a.data) === sizeOf(b.data) && timeOf(a) === timeOf(b)),
     {
-      within: ['same-size-edit'],
+      within: ['same-size-edit', 'quiet-edit'],
       soften: plainTime,
       likely: 'Size and mtime are trusted. The ctime and the inode number would show the edit.',
     },

@@ -1,8 +1,8 @@
 import type { Case } from '../../src/case/case.js';
 import { type Change, type History, renumbered } from '../../src/case/changes.js';
 import { timelineOf } from '../../src/case/timeline.js';
-import { byId } from '../../src/tree/edit.js';
-import { freshId, type Tree } from '../../src/tree/tree.js';
+import { byId, freshContents } from '../../src/tree/edit.js';
+import { byPath, file, freshId, isFile, type Tree, toTree } from '../../src/tree/tree.js';
 import { drawHistory } from '../changes.js';
 import type { Pass } from '../shrinker.js';
 import { CHANGE_FEATURES } from './change-features.js';
@@ -76,6 +76,17 @@ function* plainerChanges(subject: Case): Generator<Case> {
     }
 }
 
+/** To a tool that goes by names, a rename is much like having both names and then removing the old one. */
+function* withoutRenames(subject: Case): Generator<Case> {
+  const [[change, ...others] = [], ...later] = subject.history ?? [];
+  if (change?.op !== 'move' || others.length + later.length > 0) return;
+  const moved = byId(laterTrees(subject)[0] ?? [], change.entry);
+  if (!moved || byPath(subject.tree).has(moved.path)) return;
+  const id = freshId(subject.tree);
+  const copy = isFile(moved) ? file(id, moved.path, freshContents(subject.tree)()) : { ...moved, id };
+  yield { ...subject, tree: toTree([...subject.tree, copy]), history: [[{ op: 'remove', entry: change.entry }]] };
+}
+
 const OPS_PLAINEST_FIRST: readonly Change['op'][] = [
   'edit',
   'remove',
@@ -142,6 +153,7 @@ export const historyDimension: Dimension = {
   ],
   coarsePasses: [dropChanges],
   passes: [(shrinker) => shrinker.each(fewerRuns), (shrinker) => shrinker.each(plainerChanges)],
+  equivalents: withoutRenames,
   laterTrees,
   avoid,
 };

@@ -2,6 +2,7 @@ import { replace, toFiles } from '../../src/tree/edit.js';
 import {
   BASE_TIME,
   type Entry,
+  filesOf,
   isFile,
   isSymlink,
   isUnreadable,
@@ -21,7 +22,11 @@ const metadata = (
   edits: ['remove'],
   ...description,
   bearers: (tree) => tree.filter(test),
-  remove: (tree, bearers) => replace(tree, ...bearers.map(cure)),
+  remove(tree, bearers) {
+    const inodes = new Set(bearers.filter(isFile).map(({ inode }) => inode));
+    const allNames = filesOf(tree).filter(({ inode }) => inodes.has(inode));
+    return replace(tree, ...[...bearers, ...allNames].map(cure));
+  },
 });
 
 /** Entries of one type on which `bits` are not as in the plain mode. */

@@ -18,7 +18,7 @@ import { MODELS, type Model, REFERENCE } from './hasher/models.js';
 import { agreesWithOracle, checkOfCommand, checkOfScript, recognise } from './hasher/oracle.js';
 import { ORACLE_NAMES, resolveHasher } from './hasher/resolve.js';
 import { sanitizerChecks } from './hasher/sanitize.js';
-import { allVaried, STAY_CHECKS, unvaried } from './hasher/stay.js';
+import { allVaried, leaksInodes, STAY_CHECKS, unvaried } from './hasher/stay.js';
 import { HASHER_TRAITS, type HasherTrait, probeTraits, traitCheck } from './hasher/traits.js';
 import { everyTwin, twinsAtBoundaries } from './hasher/twins.js';
 import { type Check, type Kind, type Suite, type SuiteOptions, TRIAL_TREE } from './kind.js';
@@ -73,6 +73,7 @@ async function prepare(lab: Lab, options: SuiteOptions): Promise<Suite> {
     oracle &&
     !options.ignore.includes('oracle') &&
     (await oracle.run(lab, { check: 'oracle', tree: PROBE_TREE })).length === 0;
+  const leaks = !agrees && (await leaksInodes(lab));
 
   const probed = HASHER_TRAITS.filter(({ name }) => name !== 'xattrs' || lab.stage.abilities.xattrs);
   const traits = await probeTraits(lab, probed);
@@ -97,7 +98,7 @@ async function prepare(lab: Lab, options: SuiteOptions): Promise<Suite> {
   const hasCache = typeof run === 'string' ? placeholdersIn(run).includes('state') : lab.tool.init !== undefined;
 
   const sanitizers = sanitizerChecks(lab);
-  const contract = [...STAY_CHECKS, ...changeChecks(model)];
+  const contract = [...STAY_CHECKS, ...changeChecks(model, leaks)];
   const stands = new WeakMap<Case, string[]>();
   return {
     checks: [

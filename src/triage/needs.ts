@@ -29,6 +29,8 @@ async function isCuredWithout(
   const inTreeAlone =
     removed && !feature.find(removed) && space.fits(removed) && space.allows(removed, known) ? removed : undefined;
   const clean = (removed && space.without(removed, [{ features: [feature] }, ...known])) ?? inTreeAlone;
+  // If the only way to do without it brings a known trigger, the experiment cannot be made.
+  if (removed && !clean && space.has(removed, known) && space.without(removed, [{ features: [feature] }])) return false;
   // If keeping a known trigger out took entries away, a cure would prove nothing about this feature.
   if (removed && clean && clean.tree.length < removed.tree.length && !feature.everyday) return known.length === 0;
   return !clean || !(await experiment.failureOf(clean));

@@ -1,4 +1,5 @@
 import { Shrinker, shrink } from '../../generators/shrinker.js';
+import type { Trigger } from '../../generators/space.js';
 import type { Case } from '../case/case.js';
 import { type Failure, signatureOf, UNSTABLE } from '../case/problem.js';
 import { lowerFirst } from '../report/text.js';
@@ -54,7 +55,8 @@ export class Triage {
     failureOf: (subject: Case) => Promise<Failure | undefined>,
   ): Promise<{ failure: Failure; unfinished: boolean }> {
     const { space } = this.knowledge.world;
-    const known = this.knowledge.triggersOf(start).filter(({ features }) => features.some(({ everyday }) => !everyday));
+    const isRare = ({ features }: Trigger): boolean => features.some(({ everyday }) => !everyday);
+    const known = this.knowledge.triggersOf(start).filter((one) => isRare(one) || !space.has(start.case, [one]));
     const failures = new WeakMap([[start.case, start]]);
     const shrinker = new Shrinker(start.case, {
       deadline: this.options.deadline(),

@@ -8,6 +8,7 @@ import { lacks } from '../support/needs.js';
 import { project } from '../support/scratch.js';
 
 const sources = ['test/specimens/hasher', 'native/drafts/first', 'native/drafts/second', 'native/drafts/third'];
+const TIMED_OUT = 124;
 const awkward = `${awkwardFiles} ${awkwardLinks} mkfifo t/pipe;`;
 
 /** For each bug, in the order of `--list`, commands that make a tree which shows it. */
@@ -103,8 +104,12 @@ describe.skipIf(lacks('g++'))('specimens', () => {
     const { attempt, run } = shellWith('hasher');
     const digest = run(`(cd t; ${make}); reference.sh t`);
     const hash = (bugs: string, seconds: number) =>
-      attempt(`ulimit -c 0; LC_ALL=C timeout ${seconds} hasher ${bugs} t/`).stdout;
-    expect(hash('none', 60)).toBe(digest);
-    expect(hash(bug, 1)).not.toBe(digest);
+      attempt(`ulimit -c 0; LC_ALL=C timeout ${seconds} hasher ${bugs} t/`);
+    expect(hash('none', 60).stdout).toBe(digest);
+    // Only the bug that hangs may run into the time limit, which would otherwise pass for any bug.
+    const hangs = bug === 'fifo';
+    const { status, stdout } = hash(bug, hangs ? 1 : 60);
+    expect(stdout).not.toBe(digest);
+    expect(status === TIMED_OUT).toBe(hangs);
   });
 });

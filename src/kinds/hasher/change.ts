@@ -72,8 +72,11 @@ const unchanged = (statement: string, digest: string, twin: Tree): Problem => ({
 
 const LEFT_OUT = 'An entry is left out of the digest';
 
-/** One check for each edit. A twin to which the oracle in force gives the same digest, or none, is not the tool's fault. */
-export const changeChecks = (model: Model | undefined): Check[] =>
+/**
+ * One check for each edit. A twin to which the oracle in force gives the same digest, or none, is not the
+ * tool's fault. For a tool that `leaksInodes`, the base digest is taken again whenever an entry has a new inode.
+ */
+export const changeChecks = (model: Model | undefined, leaksInodes: boolean): Check[] =>
   EDITS.map((edit) => ({
     name: edit.name,
     clause: edit.clause,
@@ -82,7 +85,7 @@ export const changeChecks = (model: Model | undefined): Check[] =>
     async run(lab, subject) {
       const twin = twinOf(subject) ?? subject.tree;
       if (model?.name === 'go' && [undefined, model.digest(subject.tree)].includes(model.digest(twin))) return [];
-      const result = await bothDigests(lab, subject, false);
+      const result = await bothDigests(lab, subject, leaksInodes);
       if ('problems' in result) return result.problems;
       const [digest, other] = result.digests;
       if (digest !== other) return [];

@@ -8,7 +8,7 @@ import type { Lab } from '../../execute/lab.js';
 import { underConditions } from '../../execute/stage.js';
 import { LOCALES } from '../../host/locales.js';
 import { BASE_TIME, isDirectory, type Tree } from '../../tree/tree.js';
-import type { Check, Omission, SuiteOptions } from '../kind.js';
+import { type Check, type Omission, type SuiteOptions, TRIAL_TREE } from '../kind.js';
 import { baseDigest, digestOf, twoDigests } from './digest.js';
 
 const DAY = 86_400;
@@ -101,6 +101,12 @@ const stays: Check['run'] = async (lab, subject) => {
   if ('problems' in again) return again.problems;
   return again.digest === base.digest ? [] : [dependence(subject, base.digest, again.digest)];
 };
+
+/** Whether a copy of the trial tree has another digest. */
+export async function leaksInodes(lab: Lab): Promise<boolean> {
+  const copied = { check: 'together', tree: TRIAL_TREE, conditions: { inode: true } };
+  return (await stays(lab.with(copied), copied)).length > 0;
+}
 
 const stayCheck = (name: string, words: string): Check => ({
   name,

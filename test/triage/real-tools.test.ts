@@ -7,8 +7,7 @@ import { difftest } from '../support/difftest.js';
 import { scratch } from '../support/scratch.js';
 import { buggy, bundled, draft, ids, paths, script } from '../support/tools.js';
 
-const ROUNDS = 270;
-const campaign = (options) => runCampaign({ kind: 'hasher', trees: ROUNDS, seed: 1, ...options });
+const campaign = (options) => runCampaign({ kind: 'hasher', trees: 140, seed: 1, faults: [], ...options });
 
 test('the first draft has three causes, which their titles name', async () => {
   const { findings } = await campaign({ source: draft('first.cpp') });
@@ -35,16 +34,9 @@ test("the obvious pipeline's collision, lost newline and backslash are found una
   expect(ids(report)).toEqual(expect.arrayContaining(['symlink.colon', 'target-newline', 'backslash', 'locale']));
 });
 
-test.each([
-  ['order,follow,mtime', 'reference', ['mtime', 'order', 'symlink']],
-  ['inode,rootpath,basename', 'reference', ['inode', 'place', 'root']],
-  ['signedsort,depth,nulcontent,colon', 'reference', ['deep', 'non-ascii', 'nul-content', 'symlink.backslash']],
-  ['pathsort,hidden,dedupe,newline', 'reference', ['leading-dot', 'same-content', 'slash-order', 'newline']],
-  ['hidden,firstblock,emptyfile,newline', 'none', ['empty-file', 'leading-dot', 'over-64-kib', 'newline']],
-  ['mtime,pathsort', 'reference', ['mtime', 'slash-order']],
-  ['format,crlf,utf16sort,linkbuffer', 'reference', ['crlf-content', 'percent', 'target-over-254', 'utf16-order']],
-])('the bugs %s are told apart with the oracle %s', async (bugs, oracle, expected) => {
-  expect(ids(await campaign({ tool: await buggy(bugs), oracle, trees: 400 }))).toEqual(expected);
+test('the specimen on a real disk gives the findings that its model does', async () => {
+  const report = await campaign({ tool: await buggy('pathsort,hidden,dedupe,newline'), oracle: 'reference' });
+  expect(ids(report)).toEqual(['leading-dot', 'same-content', 'slash-order', 'newline']);
 });
 
 test('a trigger that no feature describes is still shrunk and named', async () => {
@@ -85,7 +77,7 @@ test('shrinking says when its budget ran out', async () => {
     '--seed',
     1,
     '--trees',
-    132,
+    140,
     '--shrink-time',
     '1ms',
     '--bail',
@@ -122,7 +114,7 @@ test.each([
 
 test.each([1, 2, 3])('paths cut at 100 bytes are one cause, titled with that size, on seed %i', async (seed) => {
   const tool = "find {tree} -mindepth 1 -printf '%.100P\\0'";
-  expect((await campaign({ kind: 'lister', tool, trees: 132, seed })).findings).toMatchObject([
+  expect((await campaign({ kind: 'lister', tool, seed })).findings).toMatchObject([
     { id: 'path-over-63', title: expect.stringMatching(/of 101 bytes/) },
   ]);
 });

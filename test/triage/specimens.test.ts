@@ -1,0 +1,95 @@
+import { expect, test } from 'vitest';
+import { ids } from '../support/tools.js';
+import { campaignOn } from './in-memory.js';
+
+/** Each bug of the specimen hasher, with the id of its finding and the entries of its smallest tree. */
+const FINDINGS = {
+  order: ['order', 2],
+  follow: ['symlink', 1],
+  mtime: ['mtime', 1],
+  inode: ['inode', 1],
+  rootpath: ['root', 0],
+  pathsort: ['slash-order', 3],
+  signedsort: ['non-ascii', 2],
+  hidden: ['leading-dot', 1],
+  basename: ['place', 1],
+  firstblock: ['over-64-kib', 1],
+  nulcontent: ['nul-content', 1],
+  emptyfile: ['empty-file', 1],
+  dedupe: ['same-content', 2],
+  depth: ['deep', 10],
+  newline: ['newline', 1],
+  colon: ['symlink.backslash', 1],
+  linkbuffer: ['target-over-254', 1],
+  recordbuffer: ['long-path', 4],
+  chunktail: ['over-512-kib', 1],
+  eofbyte: ['binary-content', 1],
+  shapadding: ['hash-block-size', 1],
+  lossyname: ['invalid-utf8', 1],
+  crlf: ['crlf-content', 1],
+  bom: ['byte-order-mark', 1],
+  backslash: ['backslash', 1],
+  utf16sort: ['utf16-order', 2],
+  casesort: ['uppercase', 2],
+  intkeys: ['digit', 2],
+  dotdot: ['leading-dots', 1],
+  vendored: ['build-folder', 2],
+  protokey: ['property-name', 1],
+  globdir: ['bracket', 2],
+  cleantarget: ['untidy-target', 2],
+  dirlink: ['directory-link', 1],
+  visited: ['hard-link', 2],
+  dirtime: ['mtime', 1],
+  holes: ['sparse-file', 1],
+  rootslash: ['root', 1],
+  locale: ['locale', 1],
+  readwrite: ['read-only-file', 1],
+  fdleak: ['over-250-entries', 254],
+  onebatch: ['over-1000-entries', 1001],
+  format: ['percent', 1],
+  statcache: ['same-name', 3],
+  fifo: ['fifo', 1],
+  emptydir: ['empty-directory', 1],
+};
+
+test('a hasher with no bug has no finding, with an oracle or without', async () => {
+  for (const oracle of ['reference', 'none']) expect(ids(await campaignOn('none', { oracle }))).toEqual([]);
+});
+
+// The bugs take turns with five seeds.
+test.each(Object.entries(FINDINGS).map(([bug, [id, entries]], index) => ({ bug, id, entries, seed: 1 + (index % 5) })))(
+  '$bug is the one finding $id, on $entries entries',
+  async ({ bug, id, entries, seed }) => {
+    expect((await campaignOn(bug, { seed })).findings).toMatchObject([{ id, entries }]);
+  },
+);
+
+test.each(['backslash', 'format', 'eofbyte', 'cleantarget', 'statcache'])('%s is found with no oracle', async (bug) => {
+  expect(ids(await campaignOn(bug, { oracle: 'none' }))).toEqual([FINDINGS[bug][0]]);
+});
+
+test.each([
+  ['order,follow,mtime', 'reference', ['mtime', 'order', 'symlink']],
+  ['inode,rootpath,basename', 'reference', ['inode', 'place', 'root']],
+  ['signedsort,depth,nulcontent,colon', 'reference', ['deep', 'non-ascii', 'nul-content', 'symlink.backslash']],
+  ['pathsort,hidden,dedupe,newline', 'reference', ['leading-dot', 'same-content', 'slash-order', 'newline']],
+  ['hidden,firstblock,emptyfile,newline', 'none', ['empty-file', 'leading-dot', 'over-64-kib', 'newline']],
+  ['mtime,pathsort', 'reference', ['mtime', 'slash-order']],
+  ['format,crlf,utf16sort,linkbuffer', 'reference', ['crlf-content', 'percent', 'target-over-254', 'utf16-order']],
+])('the bugs %s are told apart with the oracle %s', async (bugs, oracle, expected) => {
+  expect(ids(await campaignOn(bugs, { oracle }))).toEqual(expected);
+});
+
+test.each([
+  ['firstblock', 'a file of 65,537 bytes or more'],
+  ['shapadding', 'a file of exactly 55 bytes'],
+  ['fdleak', '254 entries or more'],
+])('the title of %s gives the exact amount', async (bug, words) => {
+  expect((await campaignOn(bug)).findings[0].title).toContain(words);
+});
+
+test('the number of jobs changes no finding', async () => {
+  const findingsWith = async (jobs) =>
+    (await campaignOn('pathsort,hidden,dedupe,newline', { jobs })).findings.map(({ id, entries }) => [id, entries]);
+  expect(await findingsWith(4)).toEqual(await findingsWith(1));
+});
