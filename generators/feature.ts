@@ -39,6 +39,8 @@ export interface Feature extends FeatureFacts {
   readonly wholeNames?: boolean;
   /** It only steers generation. A finding names what is left of it, such as one word. */
   readonly unnamed?: boolean;
+  /** It comes and goes as a size shrinks. If it counted against a tree, shrinking would stop just above a round number. */
+  readonly periodic?: boolean;
   /** The words that it puts into trees, where it is made of words. */
   readonly vocabulary?: readonly string[];
   /** For a feature that is a range of sizes, lengths or counts. */

@@ -41,10 +41,12 @@ function oddness(content: Content): number {
 const total = (measure: (content: Content) => number): ((tree: Tree) => number) =>
   cached((tree: Tree) => tree.reduce((sum, entry) => sum + measure(nameOf(entry.path)) + measure(payloadOf(entry)), 0));
 
+const isOdd = ({ everyday, unnamed, periodic }: Feature): boolean => !everyday && !unnamed && !periodic;
+
 /** The order of "simpler": fewer entries, then fewer features, more of them files, fewer bytes, and plainer bytes. */
 export const treeMeasures = (features: readonly Feature[]): ((tree: Tree) => number)[] => [
   weightOf,
-  cached((tree: Tree) => featuresIn(tree, features).filter(({ everyday, unnamed }) => !everyday && !unnamed).length),
+  cached((tree: Tree) => featuresIn(tree, features).filter(isOdd).length),
   (tree) => tree.length - filesOf(tree).length,
   total(sizeOf),
   total(oddness),

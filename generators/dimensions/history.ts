@@ -1,8 +1,8 @@
 import type { Case } from '../../src/case/case.js';
 import { type Change, type History, renumbered } from '../../src/case/changes.js';
-import { timelineOf } from '../../src/case/timeline.js';
+import { type Moment, timelineOf } from '../../src/case/timeline.js';
 import { byId, freshContents } from '../../src/tree/edit.js';
-import { byPath, file, freshId, isFile, type Tree, toTree } from '../../src/tree/tree.js';
+import { byPath, cached, file, freshId, isFile, type Tree, toTree } from '../../src/tree/tree.js';
 import { drawHistory } from '../changes.js';
 import type { Pass } from '../shrinker.js';
 import { CHANGE_FEATURES } from './change-features.js';
@@ -22,13 +22,17 @@ const dropChanges: Pass<Case, Clues> = async (shrinker) => {
   await shrinker.deleteFrom(shrinker.best.history?.flat() ?? [], (subject, kept) => keeping(subject, new Set(kept)));
 };
 
+/** A later tree without the mtimes that the history's clock gave it. */
+const withTimesOf = (first: Tree, later: Tree): Tree =>
+  later.map((entry) => {
+    const mtime = byId(first, entry.id)?.mtime;
+    return entry.mtime === mtime ? entry : { ...entry, mtime };
+  });
+
 /** The case that begins once its first changes have been made. */
 function advanced(subject: Case, first: readonly Change[], history: History): Case {
-  const timeless = (timelineOf(subject.tree, [first]).at(-1)?.tree ?? []).map((entry) => ({
-    ...entry,
-    mtime: byId(subject.tree, entry.id)?.mtime,
-  }));
-  return { ...subject, tree: timeless, history };
+  const later = timelineOf(subject.tree, [first]).at(-1)?.tree ?? [];
+  return { ...subject, tree: withTimesOf(subject.tree, later), history };
 }
 
 function* fewerRuns(subject: Case): Generator<Case> {
@@ -114,12 +118,12 @@ function oddness(change: Change): number {
   return 8 * OPS_PLAINEST_FIRST.indexOf(change.op) + details.filter(Boolean).length;
 }
 
-const laterTrees = (subject: Case): Tree[] =>
-  subject.history
-    ? momentsOf(subject)
-        .slice(1)
-        .map(({ tree }) => tree)
-    : [];
+/** Every change moves an mtime. That is not counted as a feature, or leaving out odd mtimes would leave out all changes. */
+const laterTreesOf = cached((first: Tree) =>
+  cached((moments: readonly Moment[]): Tree[] => moments.slice(1).map(({ tree }) => withTimesOf(first, tree))),
+);
+
+const laterTrees = (subject: Case): Tree[] => (subject.history ? laterTreesOf(subject.tree)(momentsOf(subject)) : []);
 
 /** Keeps as many changes as it can: all, or else each half in turn, and so on. */
 function avoid(subject: Case, isUnwanted: (tree: Tree) => boolean): Case {

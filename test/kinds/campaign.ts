@@ -1,8 +1,10 @@
 import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { PROFILES } from '../../generators/profiles.js';
+import { compileForSpeed } from '../../src/host/compile.js';
 import { runCampaign } from '../../src/index.js';
-import { scratch } from '../support/scratch.js';
+import { project, scratch } from '../support/scratch.js';
 
 /** In this many trees, each feature of the profile leads one. */
 export const round = (profile = 'default') => PROFILES.find(({ name }) => name === profile).features.length;
@@ -18,4 +20,11 @@ export function expectScriptsToTell({ findings }, correct) {
     const run = (env) => spawnSync('bash', [repro], { env: { ...process.env, ...env }, encoding: 'utf8' });
     expect([id, run({}).status, run(correct).status]).toEqual([id, 1, 0]);
   }
+}
+
+/** The program in syncer.cpp, as a command that makes this mistake. */
+export async function syncerThat(mistake) {
+  const sources = [join(project, 'test/kinds/syncer.cpp')];
+  const { binary } = await compileForSpeed({ name: 'syncer', sources, flags: ['-std=c++17', '-O1'] });
+  return `${binary} ${mistake}`;
 }

@@ -29,7 +29,11 @@ describe('a copier', () => {
     ['find . -type f -empty -execdir cp {} extra \\;', /extra entry/],
     ["[ -e 'a b' ] && mv 'a b' a_b", /under another path/],
     ['find . -type d -empty ! -name . -execdir sh -c \'rmdir "$0" && : >"$0"\' {} \\;', /type is changed/],
-    ['find . -type f -size +100k -exec truncate -s 100k {} +', /content is changed/],
+    ['find . -type f -size +100k -exec truncate -s 100k {} +', /of 102,401 bytes or more, a file is cut short/],
+    [
+      "find . -type f -size +511c -size -600c -exec sed -i '1s/^./X/' {} +",
+      /of 512 bytes or more, a file's content is changed/,
+    ],
     ["find . -lname '/*' -exec ln -sfn x {} \\;", /target is changed/],
     ['find . -type f -perm 600 -exec chmod 644 {} +', /mode is changed/],
     ['find {tree} -type f -empty -delete', /changes its input/],
@@ -40,13 +44,13 @@ describe('a copier', () => {
     expectScriptsToTell(report, { TOOL: 'cp -a' });
   });
 
-  test('that hides its errors is caught on an unreadable source and on a full destination', async () => {
+  test('that hides its errors is caught on each error path', async () => {
     const report = await campaign('copier', {
       tool: 'cp -a {tree} {out} 2>/dev/null; true',
       trees: 4,
       faults: ['errors'],
     });
-    expect(ids(report)).toEqual(['full-destination', 'unreadable-source']);
+    expect(ids(report)).toEqual(['failed-list', 'failed-read', 'full-destination', 'unreadable-source']);
     expectScriptsToTell(report, { TOOL: 'cp -a' });
   });
 
@@ -55,7 +59,7 @@ describe('a copier', () => {
     expect(ids(await campaign('copier', options))).toEqual([]);
     const report = await campaign('copier', { ...options, rerun: true });
     expect(ids(report)).toContain('rerun-content');
-    expectScriptsToTell(report, { TOOL: 'cp -aT --remove-destination' });
+    expectScriptsToTell(report, { TOOL: script('rm -rf "$2" && cp -a "$1" "$2"') });
   });
 
   test('may lose hard links, unless they are required', async () => {
