@@ -90,9 +90,15 @@ const removals = scene(nothing, (cast, first) => [{ op: 'remove', entry: cast.pi
 const replacements = oneof(
   {
     weight: 5,
-    arbitrary: scene(tuple(anyType, anyType), (cast, first, second, [from, to]) => [
-      making(cast, to, { of: cast.pick(first, isOfType(from)).id }, second),
-    ]),
+    arbitrary: tuple(choice, choice, anyType, anyType).map(
+      ([first, second, from, to]): Scene =>
+        (cast) => {
+          const entry = cast.pick(first, isOfType(from));
+          // Few trees have a FIFO, so an earlier step makes one.
+          const types = entry.type === from ? [to] : [from, to];
+          return types.map((type) => [making(cast, type, { of: entry.id }, second)]);
+        },
+    ),
   },
   {
     weight: 1,

@@ -1,7 +1,7 @@
 import type { Case } from '../../src/case/case.js';
 import { type Change, type History, renumbered } from '../../src/case/changes.js';
 import { type Moment, timelineOf } from '../../src/case/timeline.js';
-import { byId, freshContents } from '../../src/tree/edit.js';
+import { addFile, byId, freshContents } from '../../src/tree/edit.js';
 import { byPath, cached, file, freshId, isFile, type Tree, toTree } from '../../src/tree/tree.js';
 import { drawHistory } from '../changes.js';
 import type { Pass } from '../shrinker.js';
@@ -76,7 +76,11 @@ function* plainerChanges(subject: Case): Generator<Case> {
         ...subject,
         history: history.map((changes) => changes.map((one) => (one === change ? plainer : one))),
       };
-      if (momentsOf(candidate).some(({ made }) => made.has(plainer))) yield candidate;
+      const moments = momentsOf(candidate);
+      if (!moments.some(({ made }) => made.has(plainer))) continue;
+      yield candidate;
+      // The campaign may go without empty trees. Then a removal needs a file that stays.
+      if (moments.some((moment) => moment.tree.length === 0)) yield { ...candidate, tree: addFile(tree, '')[0] };
     }
 }
 

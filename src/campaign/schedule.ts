@@ -1,5 +1,6 @@
 import { conditionsInTurn } from '../../generators/dimensions/conditions.js';
 import { treeOf } from '../../generators/generate.js';
+import { loneChanges } from '../../generators/lone-changes.js';
 import { positionOf, treeSeeds } from '../../generators/seeds.js';
 import type { Case } from '../case/case.js';
 import type { Sample } from '../kinds/kind.js';
@@ -104,12 +105,15 @@ export class Schedule {
   }
 
   *rest(): Generator<Task> {
-    const { faults, options } = this.session;
+    const { faults, options, suite } = this.session;
     for (const block of this.blocks()) {
       if (block.round > 0) break;
       yield* this.looksAt(block);
     }
-    if (faults.length > 0 && !this.given && (options.shard?.index ?? 1) === 1) yield { type: 'faults' };
+    const takesExtras = !this.given && (options.shard?.index ?? 1) === 1;
+    for (const { name, history } of takesExtras ? suite.checks : [])
+      if (history) yield* loneChanges(name).map((subject): Task => ({ type: 'case', subject }));
+    if (faults.length > 0 && takesExtras) yield { type: 'faults' };
     for (const block of this.blocks())
       if (block.round > 0) yield* [{ type: 'pool', block } as const, ...this.looksAt(block)];
   }

@@ -105,7 +105,9 @@ void sync_entry(int from, int to, const dirent& entry) {
   struct stat info;
   struct stat old;
   must(fstatat(from, name, &info, AT_SYMLINK_NOFOLLOW));
-  const bool has_like = exists(to, name, old) && (old.st_mode & S_IFMT) == (info.st_mode & S_IFMT);
+  const bool is_taken = exists(to, name, old);
+  const bool has_like = is_taken && (old.st_mode & S_IFMT) == (info.st_mode & S_IFMT);
+  if (is_taken && !has_like && S_ISDIR(old.st_mode) && makes("keeps-directory")) return;
   if (S_ISREG(info.st_mode)) return copy_file(from, to, name, info, has_like ? &old : nullptr);
   if (S_ISLNK(info.st_mode) && has_like && makes("keeps-old-target")) return;
   if (S_ISLNK(info.st_mode)) return copy_link(from, to, name);
