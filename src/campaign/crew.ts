@@ -1,6 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { OutOfTime } from '../execute/executor.js';
 import { HarnessError, Interrupted, UsageError } from '../host/errors.js';
+import { interruption } from '../host/interrupt.js';
 import type { Known } from '../triage/attribute.js';
 import type { TaskResult } from './explorer.js';
 import type { CampaignOptions } from './options.js';
@@ -48,15 +49,21 @@ export class Thread {
   private readonly waiting = new Map<number, { resolve(result: TaskResult): void; reject(error: Error): void }>();
   private lastId = 0;
   private told = 0;
+  /** Why it can do no more tasks. */
+  private ending: HarnessError | undefined;
 
   constructor(briefing: Briefing) {
     this.worker = new Worker(new URL('thread.js', import.meta.url), { workerData: briefing, execArgv: [] });
     let failure = 'it ended';
     this.worker.on('error', (error) => (failure = error.message));
+    // Signals reach the main thread alone.
+    const passOn = (): void => void this.stop();
+    interruption.addEventListener('abort', passOn);
     this.gone = new Promise((resolve) => this.worker.once('exit', resolve)).then(() => {
       this.isReady = false;
-      for (const { reject } of this.waiting.values())
-        reject(new HarnessError(`a thread of difftest's stopped: ${failure}`));
+      this.ending = new HarnessError(`a thread of difftest's stopped: ${failure}`);
+      interruption.removeEventListener('abort', passOn);
+      for (const { reject } of this.waiting.values()) reject(this.ending);
     });
     this.started = new Promise((resolve) => {
       void this.gone.then(() => resolve());
@@ -74,6 +81,7 @@ export class Thread {
 
   /** The thread is first told of the symptoms that are new to it. */
   run(task: Task, known: readonly Known[]): Promise<TaskResult> {
+    if (this.ending) return Promise.reject(this.ending);
     const symptoms = known.slice(this.told).map(({ key, failure }) => ({ key, failure }));
     this.told = known.length;
     const id = ++this.lastId;

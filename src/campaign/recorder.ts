@@ -1,10 +1,12 @@
 import { CONDITIONS } from '../../generators/dimensions/conditions.js';
 import { meetingsOf } from '../../generators/meetings.js';
 import { reachable } from '../../generators/profiles.js';
+import { UNSTABLE } from '../case/problem.js';
 import { ERROR_PATHS, FAILED_CLOSE } from '../execute/error-paths.js';
 import { blankReport } from '../report/blank.js';
 import { packPairs } from '../report/pairs.js';
 import type { Finding, NotChecked, Report, Symptom } from '../report/schema.js';
+import { lowerFirst } from '../report/text.js';
 import { failingFindings } from '../report/verdict.js';
 import type { Known } from '../triage/attribute.js';
 import { nameOfKey } from '../triage/symptom.js';
@@ -221,16 +223,18 @@ export class Recorder {
   }
 
   finish(): Report {
-    const { options, suite } = this.session;
+    const { options, suite, probeTrouble } = this.session;
+    const { total } = this.schedule;
     const isStopped = options.bail === true && this.hasFailed();
     this.notes.push(...(this.tally.trees > 0 ? (suite.conclude?.(this.tally.marks, this.hasFindings()) ?? []) : []));
-    if (
-      options.timeMs &&
-      performance.now() > this.clock.ends &&
-      Number.isFinite(this.schedule.total) &&
-      this.tally.trees < this.schedule.total
-    )
-      this.notChecked.push({ what: 'the other trees', why: '--time ran out' });
+    const isOutOfTime = performance.now() > this.clock.ends && Number.isFinite(total) && this.tally.trees < total;
+    if (isStopped) this.notChecked.push({ what: 'whatever comes after the first finding', why: '--bail' });
+    else if (isOutOfTime) this.notChecked.push({ what: 'the other trees', why: '--time ran out' });
+    if (probeTrouble && !this.symptoms.some(({ origin }) => origin?.key.fatal || origin?.key.clause === UNSTABLE))
+      this.notChecked.push({
+        what: 'a failure that did not repeat',
+        why: `${lowerFirst(probeTrouble)} on a probe, but not when that tree was run again`,
+      });
     return this.save('complete', !options.shard && !this.schedule.given && !isStopped);
   }
 

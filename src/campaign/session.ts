@@ -40,6 +40,8 @@ export interface Session {
   /** The cases to run before any tree. If the tool fails its trial, they are all that is run. */
   readonly opening: readonly Case[];
   readonly failsTrial: boolean;
+  /** How the tool first hung, crashed or misbehaved on a probe. That tree is among the opening cases. */
+  readonly probeTrouble?: string;
   /** What happened in the trial, and the files that the tool loaded in it. */
   readonly trial?: Log;
   readonly loaded: Log['loaded'];
@@ -152,7 +154,7 @@ async function begin(
   const { space, profile, notChecked } = spaceOf(chosen, options, { tool, suite, box, abilities, flags, words });
   const onTrial = [...suite.checks, run].map(({ name }) => ({ check: name, tree: TRIAL_TREE }));
   // A hang or a crash on a probe is a failure like any other.
-  const troubled = [...new Set(log.troubled)].map((tree) => ({ check: RUN, tree }));
+  const troubled = [...new Set(log.troubled.map(({ tree }) => tree))].map((tree) => ({ check: RUN, tree }));
   const unasked = FAULT_GROUPS.filter((group) => !asked.includes(group));
   return {
     options,
@@ -163,6 +165,7 @@ async function begin(
     checks,
     opening: hasFailed ? onTrial : [...(suite.opening ?? []), ...troubled],
     failsTrial: suite.failsTrial === true,
+    probeTrouble: log.troubled[0]?.statement,
     trial: hasFailed ? undefined : trial.log,
     loaded: traced.loaded,
     recordings: new WeakMap(),

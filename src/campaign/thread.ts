@@ -16,6 +16,8 @@ const stopped = new Promise<void>((resolve) =>
 ).then(interrupt);
 
 async function serve(session: Session): Promise<void> {
+  // The tool passed its trial on the main thread. If it fails it here, this session has none of the checks.
+  if (session.failsTrial) return;
   const knowledge = knowledgeOf(session);
   const explorer = new Explorer(session, new Schedule(session, seed), knowledge);
   const { executor, space } = session;

@@ -268,7 +268,7 @@ export class Lab {
     const problem = trespass && !setup.ignored.includes(trespass.clause ?? '') ? trespass : misconduct;
     if (problem?.severity === 'refusal' && tree.some(isUnreadable)) return { ok: false, outcome, problems: [] };
     if (problem) {
-      if (problem.severity !== 'refusal') log.troubled.push(tree);
+      if (problem.severity !== 'refusal') log.troubled.push({ tree, statement: problem.statement });
       return {
         ok: false,
         outcome,

@@ -58,8 +58,8 @@ export interface Log {
   readonly runs: Map<string, number>;
   /** What a check wants counted over the campaign. */
   readonly marks: string[];
-  /** The trees on which the tool hung, crashed or misbehaved. */
-  readonly troubled: Tree[];
+  /** The trees on which the tool hung, crashed or misbehaved, and what it did. */
+  readonly troubled: { readonly tree: Tree; readonly statement: string }[];
   /** The programs in a pipeline that the shell did not find. */
   readonly notFound: string[];
   /** The result says little about most of the tree, so a pool should be split. */

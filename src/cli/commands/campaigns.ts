@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Argv, CommandModule, Options } from 'yargs';
 import { inputsOf } from '../../campaign/inputs.js';
 import { UsageError } from '../../host/errors.js';
@@ -38,6 +39,9 @@ const kindCommand = (kind: KindName): CommandModule<object, Arguments> => {
   };
 };
 
+const isSamePath = (a: string | undefined, b: string | undefined): boolean =>
+  a !== undefined && b !== undefined && resolve(a) === resolve(b);
+
 const runCommand: CommandModule<object, Arguments & { config?: string; targets?: string[] }> = {
   command: 'run [targets..]',
   describe: 'Run targets of the config file; by default all',
@@ -69,7 +73,9 @@ const runCommand: CommandModule<object, Arguments & { config?: string; targets?:
     for (const { name } of chosen) checkExports(exportsOf(name) ?? [], inputs);
     let worst = 0;
     for (const { name, options } of chosen) {
-      const sharesBaseline = all.some((other) => other.name !== name && other.options.baseline === options.baseline);
+      const sharesBaseline = all.some(
+        (other) => other.name !== name && isSamePath(other.options.baseline, options.baseline),
+      );
       await launch(name, { ...options, ...optionsIn(argv) }, { ...argv, export: exportsOf(name), sharesBaseline });
       worst = Math.max(worst, Number(process.exitCode));
       if (worst > 1) break;
