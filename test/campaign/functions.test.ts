@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import realFs from 'node:fs';
-import { expect, test } from 'vitest';
+import fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
 import { assertNoFindings, replayCase, runCampaign } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import { ids } from '../support/tools.js';
@@ -37,7 +38,7 @@ const hasherSkipping =
       .digest('hex');
   };
 
-const options = { kind: 'hasher', trees: 132, seed: 1 };
+const options = { kind: 'hasher', trees: 12, seed: 1, with: ['leading-dot'] };
 
 test.each([false, true])('a function is tested like a command (memfs: %s)', async (memfs) => {
   const used = new Set();
@@ -54,7 +55,7 @@ test.each([false, true])('a function is tested like a command (memfs: %s)', asyn
 
 test('what fails on memfs alone is no finding', async () => {
   expect(
-    ids(await runCampaign({ ...options, trees: 20, memfs: true, tool: hasherSkipping((_, fs) => fs !== realFs) })),
+    ids(await runCampaign({ ...options, trees: 4, memfs: true, tool: hasherSkipping((_, fs) => fs !== realFs) })),
   ).toEqual([]);
 });
 
@@ -81,4 +82,23 @@ test.each([
   [{ without: 'fifo' }, /without: .*array/],
 ])('the library refuses the options %j', async (options, message) => {
   await expect(runCampaign({ kind: 'hasher', ...options })).rejects.toThrow(message);
+});
+
+test("fast-check's global settings do not change the trees of a seed", async () => {
+  const treesSeen = async () => {
+    const hash = hasherSkipping(() => false);
+    const digests = new Set();
+    const tool = (input) => {
+      const digest = hash(input);
+      digests.add(digest);
+      return digest;
+    };
+    await runCampaign({ kind: 'hasher', tool, trees: 4, seed: 1, jobs: 1, oracle: 'none' });
+    return [...digests].sort();
+  };
+  const plain = await treesSeen();
+  onTestFinished(() => fc.resetConfigureGlobal());
+  fc.configureGlobal({ seed: 9, randomType: 'mersenne', baseSize: 'xlarge', defaultSizeToMaxWhenMaxSpecified: true });
+  expect(plain.length).toBeGreaterThan(4);
+  expect(await treesSeen()).toEqual(plain);
 });

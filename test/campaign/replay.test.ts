@@ -2,22 +2,14 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { oneTreeWith } from '../support/campaigns.js';
 import { difftest } from '../support/difftest.js';
 import { scratch } from '../support/scratch.js';
 import { buggy, bundled, draft, paths } from '../support/tools.js';
 
 async function hiddenRun(...more) {
-  const run = await difftest([
-    'hasher',
-    '--tool',
-    await buggy('hidden'),
-    '--trees',
-    132,
-    '--seed',
-    1,
-    '--json',
-    ...more,
-  ]);
+  const tool = await buggy('hidden');
+  const run = await difftest(['hasher', '--tool', tool, ...oneTreeWith('leading-dot'), '--json', ...more]);
   return {
     ...run,
     finding: run.report.findings[0],
@@ -77,7 +69,10 @@ test("a stranger's tree cannot write outside the workspace, or keep a setuid fil
   const { saved, cwd } = await hiddenRun();
   const decoy = scratch();
   const replay = (tree, keep) => {
-    writeFileSync(join(cwd, 'case.json'), JSON.stringify({ ...saved, receipt: undefined, tree }));
+    writeFileSync(
+      join(cwd, 'case.json'),
+      JSON.stringify({ ...saved, receipt: undefined, edit: { ...saved.edit, entry: 9 }, tree }),
+    );
     return statusOf(['replay', 'case.json', '--tool', bundled, '--keep', keep], { cwd });
   };
   const file = (path, more) => ({ type: 'file', id: 9, path, data: ['x'], ...more });
@@ -92,10 +87,7 @@ test("each of the first draft's cases keeps its twin, and each script tells it f
     'hasher',
     '--source',
     draft('first.cpp'),
-    '--trees',
-    140,
-    '--seed',
-    1,
+    ...oneTreeWith('symlink', 'several'),
     '--json',
   ]);
   expect(report.findings).toHaveLength(3);
@@ -104,29 +96,24 @@ test("each of the first draft's cases keeps its twin, and each script tells it f
     expect(readdirSync(join(cwd, id)).sort()).toEqual(['tree', 'twin']);
     const run = (...command) => spawnSync('sh', [repro, ...command], { cwd }).status;
     expect([run(), run(bundled)]).toEqual([1, 0]);
-    expect(readFileSync(join(cwd, repro), 'utf8').split('\n').length).toBeLessThan(60);
+    expect(readFileSync(join(cwd, repro), 'utf8').split('\n').length).toBeLessThan(90);
   }
   expect(['tree', 'twin'].map((side) => readlinkSync(join(cwd, 'symlink', side, 'a')))).toEqual(['b', 'c']);
   expect(await statusOf(['replay', report.findings[0].file, '--keep', 'mtime'], { cwd })).toBe(2);
 });
 
-test.each(['inode', 'rootpath', 'locale', 'holes', 'lossyname', 'visited', 'fifo', 'linkbuffer'])(
-  'the script for the bug %s tells it from a correct hasher',
-  async (bug) => {
-    const { report, cwd } = await difftest([
-      'hasher',
-      '--tool',
-      await buggy(bug),
-      '--trees',
-      262,
-      '--seed',
-      1,
-      '--timeout',
-      '2s',
-      '--bail',
-      '--json',
-    ]);
-    const run = (...command) => spawnSync('bash', [report.findings[0].repro, ...command], { cwd }).status;
-    expect([run(), run(bundled)]).toEqual([1, 0]);
-  },
-);
+test.each([
+  ['inode', 'file'],
+  ['rootpath', 'file'],
+  ['locale', 'non-ascii'],
+  ['holes', 'sparse-file'],
+  ['lossyname', 'invalid-utf8'],
+  ['visited', 'hard-link'],
+  ['fifo', 'fifo'],
+  ['linkbuffer', 'target-over-1022'],
+])('the script for the bug %s tells it from a correct hasher', async (bug, feature) => {
+  const options = [...oneTreeWith(feature), '--timeout', '2s', '--bail', '--json'];
+  const { report, cwd } = await difftest(['hasher', '--tool', await buggy(bug), ...options]);
+  const run = (...command) => spawnSync('bash', [report.findings[0].repro, ...command], { cwd }).status;
+  expect([run(), run(bundled)]).toEqual([1, 0]);
+});

@@ -5,13 +5,10 @@ import Ajv from 'ajv/dist/2020.js';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { difftest } from '../support/difftest.js';
+import { everyFile } from '../support/files.js';
 import { project, scratch } from '../support/scratch.js';
 import { bundled, draft, script } from '../support/tools.js';
 
-const everyFile = (folder) =>
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name));
 const EXPORTS = ['a.html', 'a.md', 'a.xml', 'a.json'].flatMap((name) => ['--export', name]);
 
 test('a hostile name and hostile output stay text in the terminal, every export and the script', async () => {
@@ -64,7 +61,16 @@ test('the committed schemas are current, and real files satisfy them', async () 
   const read = (path) => JSON.parse(readFileSync(path, 'utf8'));
   const accepts = (schema, value) =>
     new Ajv({ strict: false, validateFormats: false }).validate(read(join(fresh, `${schema}.schema.json`)), value);
-  const { report, cwd } = await difftest(['hasher', '--source', draft('first.cpp'), '--trees', 20, '--json']);
+  const { report, cwd } = await difftest([
+    'hasher',
+    '--source',
+    draft('first.cpp'),
+    '--trees',
+    2,
+    '--seed',
+    1,
+    '--json',
+  ]);
   expect([
     accepts('report', report),
     accepts('case', read(join(cwd, report.findings[0].file))),

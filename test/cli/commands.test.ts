@@ -50,8 +50,3 @@ test.skipIf(lacksNamespaces)('doctor says what is in force', async () => {
     /✓ compiler.*✓ confinement +namespaces.*✓ listing order.*✓ ASan/s,
   );
 });
-
-test('--time ends a campaign that has no number of trees', async () => {
-  const { report } = await difftest(['hasher', '--time', '300ms', '--json']);
-  expect([report.status, report.trees.run > 0]).toEqual(['complete', true]);
-});

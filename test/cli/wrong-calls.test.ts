@@ -9,7 +9,10 @@ function folderOfMistakes() {
   const files = {
     'broken.cpp': 'int main() { oops }',
     'cut.json': '{"schema": 1, "kind": "has',
-    'newer.json': '{"schema": 2}',
+    'newer.json': '{"schema": 99}',
+    'deep.json': `{"targets": ${'['.repeat(100_000)}`,
+    'deep-whole.json': `{"schema": 1, "tree": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`,
+    'twice.json': '{"targets": {"one": {"kind": "hasher"},\n"one": {"kind": "hasher"}}}',
     'other.json': '{"schema": 1}',
     'huge.json': '',
     'big/file': '',
@@ -75,6 +78,11 @@ test.each([
   [['run', '--config', 'typo.json'], /targets\.one\.tres: no such key\. Did you mean trees\?/],
   [['run', '--config', 'zero.json'], /targets\.one\.trees: takes a whole number/],
   [['run', '--config', 'alien.json'], /targets\.one\.pack: a lister has no such setting/],
+  [['run', '--config', 'twice.json'], /line 2: the key "one" is repeated/],
+  [['run', '--config', 'deep.json'], /nested more than 100 deep/],
+  [['hasher', '--baseline', 'deep.json'], /nested more than 100 deep/],
+  [['replay', 'deep-whole.json'], /nested more than 100 deep/],
+  [['merge', 'deep-whole.json'], /nested more than 100 deep/],
   [['run', '--config', 'syntax.json'], /line 3: colon expected/],
 ])('difftest %j exits 2 and says %s', async (args, message) => {
   const { status, stdout, stderr, cwd } = await difftest(args, { cwd: folderOfMistakes() });

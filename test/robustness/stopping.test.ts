@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
+import { oneTreeWith } from '../support/campaigns.js';
 import { bin, difftest } from '../support/difftest.js';
 import { scratch } from '../support/scratch.js';
 import { buggy, bundled, ids, lacksNamespaces, processesWith, script } from '../support/tools.js';
@@ -12,7 +13,8 @@ const soon = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 /** An endless campaign that has found its first cause. */
 async function underWay() {
   const [cwd, workdir] = [scratch(), scratch('/dev/shm')];
-  const args = ['hasher', '--tool', await buggy('hidden'), '--time', '1h', '--seed', '1', '--workdir', workdir];
+  const options = ['--time', '1h', '--seed', '1', '--with', 'leading-dot', '--workdir', workdir];
+  const args = ['hasher', '--tool', await buggy('hidden'), ...options];
   const child = execa(process.execPath, [bin, ...args], { cwd, reject: false, detached: true });
   await new Promise((resolve) => child.stderr.on('data', (text) => String(text).includes('found:') && resolve()));
   return { child, cwd, workdir };
@@ -60,7 +62,7 @@ test('two runs at once, with one seed and in one folder, keep apart', async () =
   const tools = [await buggy('hidden'), bundled];
   const runs = await Promise.all(
     tools.map((tool) =>
-      difftest(['hasher', '--tool', tool, '--trees', 132, '--seed', 1, '--workdir', workdir], { cwd }),
+      difftest(['hasher', '--tool', tool, ...oneTreeWith('leading-dot'), '--workdir', workdir], { cwd }),
     ),
   );
   expect(runs.map(({ status }) => status)).toEqual([1, 0]);

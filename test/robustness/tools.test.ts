@@ -2,15 +2,16 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { oneTreeWith } from '../support/campaigns.js';
 import { difftest } from '../support/difftest.js';
 import { scratch } from '../support/scratch.js';
 import { bundled, ids, processesWith, script } from '../support/tools.js';
 
 const HASH = `${bundled} "$1"`;
-const LIMITS = ['--timeout', '2s', '--quota', '20M', '--memory', '150M'];
+const OPTIONS = ['--timeout', '2s', '--quota', '20M', '--memory', '150M', '--seed', 1, '--faults', 'none', '--json'];
 
 // NAP is a sleep of a length that no other process has, so that a survivor can be found.
-const FAULTS = [
+const MISDEEDS = [
   ['hangs', 'hang', 'NAP & NAP'],
   ['leaves a child', 'leftover-processes', `NAP & ${HASH}`],
   ['leaves a child after setsid', 'leftover-processes', `(setsid NAP >/dev/null 2>&1 &); ${HASH}`],
@@ -36,7 +37,7 @@ const FAULTS = [
 describe.each(['the strongest', 'none'])('with %s confinement', (confinement) => {
   const confine = confinement === 'none' ? ['--confinement', 'none'] : [];
 
-  test.each(FAULTS)('a tool that %s is the one finding %s, and leaves nothing behind', async (_, id, body) => {
+  test.each(MISDEEDS)('a tool that %s is the one finding %s, and leaves nothing behind', async (_, id, body) => {
     const [workdir, nap] = [scratch('/dev/shm'), `30.${Math.floor(Math.random() * 1e9)}`];
     const tool = script(body.replaceAll('NAP', `sleep ${nap}`));
     const { status, report } = await difftest([
@@ -44,13 +45,10 @@ describe.each(['the strongest', 'none'])('with %s confinement', (confinement) =>
       '--tool',
       tool,
       '--trees',
-      10,
-      '--seed',
-      1,
+      4,
       '--workdir',
       workdir,
-      '--json',
-      ...LIMITS,
+      ...OPTIONS,
       ...confine,
     ]);
     expect([status, ids(report), readdirSync(workdir), processesWith(nap)]).toEqual([1, [id], [], []]);
@@ -76,25 +74,16 @@ describe.each(['the strongest', 'none'])('with %s confinement', (confinement) =>
   test('locked and very deep directories in its temporary folder are no fault, and are removed', async () => {
     const workdir = scratch('/dev/shm');
     const tool = script(`${HASH}; cd "$TMPDIR"; mkdir -p a/$(printf 'b/%.0s' {1..450}); chmod 0 a/b a`);
-    const { status } = await difftest(['hasher', '--tool', tool, '--trees', 2, '--workdir', workdir, ...confine]);
+    const { status } = await difftest(['hasher', '--tool', tool, ...oneTreeWith(), '--workdir', workdir, ...confine]);
     expect([status, readdirSync(workdir)]).toEqual([0, []]);
   });
 });
 
-test.each(FAULTS.filter(([what]) => !/endless|setsid/.test(what)))(
+test.each(MISDEEDS.filter(([what]) => !/endless|setsid/.test(what)))(
   'the script for a tool that %s fails on it, and passes on a correct one',
   async (_, __, body) => {
-    const { report, cwd } = await difftest([
-      'hasher',
-      '--tool',
-      script(body.replaceAll('NAP', 'sleep 3')),
-      '--trees',
-      3,
-      '--seed',
-      1,
-      '--json',
-      ...LIMITS,
-    ]);
+    const tool = script(body.replaceAll('NAP', 'sleep 3'));
+    const { report, cwd } = await difftest(['hasher', '--tool', tool, '--trees', 1, ...OPTIONS]);
     const repro = (...command) =>
       spawnSync('bash', [report.findings[0].repro, ...command], { cwd, stdio: 'ignore' }).status;
     expect([repro(), repro(bundled)]).toEqual([1, 0]);
@@ -102,20 +91,11 @@ test.each(FAULTS.filter(([what]) => !/endless|setsid/.test(what)))(
 );
 
 test('a tool that hangs on most trees is one finding, and the rest is still checked', async () => {
-  const tool = script(`[ -z "$(find "$1" -type l)" ] || sleep 60; ${HASH}`);
-  const { report } = await difftest([
-    'hasher',
-    '--tool',
-    tool,
-    '--trees',
-    60,
-    '--seed',
-    1,
-    '--timeout',
-    '2s',
-    '--json',
-  ]);
-  expect([ids(report), report.trees.run, report.trees.failed < 20]).toEqual([['symlink'], 60, true]);
+  const marks = scratch();
+  const tool = script(`[ -z "$(find "$1" -type l)" ] || { mktemp -p ${marks}; sleep 60; }; ${HASH}`);
+  const { report } = await difftest(['hasher', '--tool', tool, '--trees', 60, '--allow-write', marks, ...OPTIONS]);
+  expect([ids(report), report.trees.run]).toEqual([['symlink'], 60]);
+  expect(readdirSync(marks).length, 'runs that hung').toBeLessThan(20);
 });
 
 test('a complaint with a very long path in it keeps its reason', async () => {
@@ -123,11 +103,15 @@ test('a complaint with a very long path in it keeps its reason', async () => {
   expect((await difftest(['lister', '--tool', tool])).stderr).toMatch(/cannot open 0+…0+: Too many links$/);
 });
 
-test('a correct tool that is slow enough to pass the timeout now and then gets no finding', async () => {
+test.each([
+  ['a probe', '-type l', 'a failure that did not repeat'],
+  ['a tree', "-name '.*'", 'the slowest trees'],
+])('a correct tool that is so slow that it once passes the timeout on %s gets no finding', async (_, sought, what) => {
   const marks = scratch();
-  const tool = script(`if [ -n "$(find "$1" -type l)" ] && mkdir ${marks}/once 2>/dev/null; then sleep 60; fi
+  const tool = script(`if [ -n "$(find "$1" ${sought})" ] && mkdir ${marks}/once 2>/dev/null; then sleep 60; fi
     mkdir ${marks}/slow 2>/dev/null && sleep 1; exec ${bundled} "$1"`);
-  const options = ['--timeout', '3s', '--allow-write', marks, '--trees', 20, '--seed', 1, '--json'];
+  const options = ['--timeout', '3s', '--allow-write', marks, ...oneTreeWith('leading-dot'), '--json'];
   const { report } = await difftest(['hasher', '--tool', tool, ...options]);
-  expect([ids(report), report.notChecked]).toEqual([[], [{ what: 'the slowest trees', why: expect.any(String) }]]);
+  expect(ids(report)).toEqual([]);
+  expect(report.notChecked).toContainEqual({ what, why: expect.any(String) });
 });

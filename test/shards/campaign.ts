@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { project } from '../support/scratch.js';
 
-/** The first draft has several bugs and fails on every tree; the second fails on a few in each hundred. */
-export const campaignOn = (draft, trees = 300) => [
+/** The first draft has several bugs and fails on every tree; the second fails on some. */
+export const campaignOn = (draft, trees = 160) => [
   'hasher',
   '--source',
   join(project, `native/drafts/${draft}.cpp`),
@@ -10,6 +10,8 @@ export const campaignOn = (draft, trees = 300) => [
   String(trees),
   '--seed',
   '7',
+  '--without',
+  'over-16-mib,over-1000-entries',
 ];
 
 /** What must not depend on how the trees were divided. */

@@ -58,7 +58,8 @@ testOverSsh('a shard whose machine dies is run again on the other, and the merge
   const finished = tries.filter(({ status }) => status === 'complete');
   const cut = tries.filter(({ status }) => status !== 'complete');
   expect(cut).toHaveLength(1);
-  expect(cut[0].trees.run).toBeLessThan(75);
+  const retry = finished.find(({ shard }) => shard.index === cut[0].shard.index);
+  expect(cut[0].runs).toBeLessThan(retry.runs);
   expect(finished.map(({ shard }) => shard.index).sort(), 'findings cause no retry').toEqual([1, 2]);
 });
 
