@@ -8,6 +8,7 @@ import { OutOfTime } from '../execute/executor.js';
 import type { Log } from '../execute/log.js';
 import { redact } from '../host/secrets.js';
 import { faultWords } from '../report/fault-words.js';
+import { outputOf } from '../report/output.js';
 import type { SavedCase } from '../report/saved-case.js';
 import type { Evidence, Symptom as StoredSymptom } from '../report/schema.js';
 import { briefSteps } from '../report/script/brief.js';
@@ -67,8 +68,7 @@ export function evidenceOf(failure: Failure, log?: Log): Evidence {
     expected: redact(failure.expected),
     actual: redact(failure.actual),
     likely: failure.likely,
-    output: failure.output && redact(failure.output),
-    outputOf: failure.output && failure.outputOf,
+    ...outputOf(failure, log),
     tree: encodeTree(isDrawable(tree) ? tree : blanked(tree.slice(0, MOST_DRAWN.entries))),
     laterTrees: later.length > 0 && later.every(isDrawable) ? later.map(encodeTree) : undefined,
     expectedTree:

@@ -15,7 +15,7 @@ import type { Hit } from './log.js';
 import { STATE, type Stage } from './stage.js';
 
 /** The decoys that a race plants links to. They are in the case's folder, so nothing real can be reached. */
-const BAIT = 'bait';
+export const BAIT = 'bait';
 
 const rootsOf = (stage: Stage): Record<Area, Bytes> => ({
   tree: stage.root,
@@ -146,9 +146,11 @@ export function hitOf(fault: Fault, outcome: Outcome, stage: Stage, subject: Cas
     peek: () => exposureIn(peeked, stage.tree ?? []),
     swap: () => (fault.area === 'tree' ? theftIn(calls.slice(fired)) : undefined),
   };
+  const earlier = calls.slice(0, fired).filter(({ syscall }) => syscall === call.syscall);
   return {
     call,
-    nth: calls.slice(0, fired + 1).filter(({ syscall, path }) => syscall === call.syscall && path === call.path).length,
+    nth: 1 + earlier.filter(({ path }) => path === call.path).length,
+    earlier,
     stopped: mayFail && !succeeded(outcome) && (outcome.end === 'exit' || outcome.end === 'signal'),
     complaint: showComplaint(outcome.stderr),
     victim: entryOf(fault.victim, stage, subject)?.path,

@@ -19,6 +19,7 @@ export interface RunEvent {
   readonly succeeded: boolean;
   readonly status: number;
   readonly stdout: Bytes;
+  readonly stderr: Bytes;
   /** The case's fault hit this run. */
   readonly faulted: boolean;
 }
@@ -35,6 +36,8 @@ export interface Hit {
   readonly call: Call;
   /** Which call of that name on that path it was, from 1. */
   readonly nth: number;
+  /** The calls of that name that came before it, on any path. */
+  readonly earlier: readonly Call[];
   /** The tool was killed, or failed. */
   readonly stopped: boolean;
   /** What it printed on stderr. */

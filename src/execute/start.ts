@@ -87,6 +87,7 @@ export async function start(stage: Stage, subject: Case, invocation: Invocation)
     succeeded: succeeded(outcome),
     status: outcome.code,
     stdout: outcome.stdout,
+    stderr: outcome.stderr,
     faulted,
   });
   return outcome;

@@ -33,6 +33,8 @@ export interface Call {
   readonly path: Bytes;
   /** For `copy` and `rename`, the source, if that is in the box's folders. */
   readonly from?: Bytes;
+  /** The path as the tool wrote it. Nothing for a call on a descriptor. */
+  readonly spelled?: Bytes;
   /** What was at `path` just before the call. */
   readonly type: Entry['type'] | 'missing';
   /** For `open` and `close`: the descriptor is for writing. */

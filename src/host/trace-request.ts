@@ -34,9 +34,10 @@ function readCall(reply: Reply): Call {
   const syscall = reply.bytes();
   const path = reply.bytes();
   const from = reply.bytes();
+  const spelled = reply.bytes();
   const type = reply.bytes() as Call['type'];
   const writes = reply.flag();
-  return from ? { call, syscall, path, from, type, writes } : { call, syscall, path, type, writes };
+  return { call, syscall, path, ...(from && { from }), ...(spelled && { spelled }), type, writes };
 }
 
 /** Reads a trace as native/runner/trace/record.hpp sends it. */

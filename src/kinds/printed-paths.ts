@@ -1,6 +1,6 @@
 import type { Lab } from '../execute/lab.js';
 import { type Bytes, utf8 } from '../tree/bytes.js';
-import { showOutput } from '../tree/show.js';
+import { showComplaint, showOutput } from '../tree/show.js';
 import type { Omission } from './kind.js';
 
 /** How a tool prints paths. None of this is a matter of right or wrong. */
@@ -49,6 +49,6 @@ export const printedBy = ({
   stdout: Bytes;
   stderr: Bytes;
 }): { output?: string; outputOf: string } => ({
-  output: showOutput((stdout || stderr).slice(0, 601).replaceAll('\0', '\n'), 600) || undefined,
+  output: showOutput(stdout.slice(0, 601).replaceAll('\0', '\n'), 600) || showComplaint(stderr),
   outputOf: 'tool',
 });

@@ -9,7 +9,7 @@ export function faultWords(fault: Fault, hit: Hit | undefined): string {
   const nth = hit?.nth ?? fault.occurrence;
   const place = hit ? showName(hit.call.path.replace(/^\//, '')) : `an entry of {${fault.area}}`;
   const name = `${hit?.call.syscall ?? fault.call} on ${place}`;
-  const call = ORDINALS[nth - 1] ? `the ${ORDINALS[nth - 1]} ${name}` : `${name}, the ${nth}th time`;
+  const call = ORDINALS[nth - 1] ? `the ${ORDINALS[nth - 1]} ${name}` : `call ${nth} of ${name}`;
   const victim = hit?.victim ? `${fault.area}/${showName(hit.victim)}` : 'an entry';
   const effects: Record<Fault['effect'], string> = {
     error: `${call} fails with ${fault.errno ?? 'EIO'}${fault.lasting ? ', as do the later ones' : ''}`,

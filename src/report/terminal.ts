@@ -67,6 +67,9 @@ function heading(finding: Shown, number: string, count: string, style: Style): s
   });
 }
 
+const stepLine = (line: string, style: Style): string =>
+  line.startsWith('#') ? paint(style, line, 'dim') : `${paint(style, '$', 'dim')} ${line}`;
+
 function outputOf(finding: Shown, most: number, style: Style): string[] {
   if (!finding.output) return [];
   if (!finding.outputOf) return labelled('Output', quoted(printableLines(finding.output, most), style), style);
@@ -79,7 +82,7 @@ function body(finding: Shown, outputLines: number, outer: Style): string[] {
   const prose = (lines: readonly string[]): string[] => lines.flatMap((line) => wrap(line, style.width - LABEL_WIDTH));
   const { listing } = finding;
   return [
-    ...(finding.steps ?? []).map((line) => `${paint(style, '$', 'dim')} ${printable(line)}`),
+    ...(finding.steps ?? []).map((line) => stepLine(printable(line), style)),
     ...sideBySide(drawTrees(finding), style),
     ...(listing
       ? [paint(style, printable(listing.label), 'dim'), ...quoted(printableLines(listing.text, LISTING_LINES), style)]

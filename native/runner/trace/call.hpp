@@ -10,6 +10,8 @@ struct Call {
   // As in a step. Empty if the call is on nothing in the case.
   std::string path;
   std::string from;
+  // The path as the tool wrote it. Empty for a call on a descriptor.
+  std::string spelled;
   const char* type = "missing";
   bool writes = false;
 };
@@ -45,7 +47,9 @@ class CallDescriber {
       call.path = call.from;
       call.type = type_of(source);
     }
-    if (!call.path.empty()) call.writes = is_for_writing(thread, syscall);
+    if (call.path.empty()) return call;
+    call.spelled = spelling_of(thread, syscall.target);
+    call.writes = is_for_writing(thread, syscall);
     return call;
   }
 
@@ -94,6 +98,12 @@ class CallDescriber {
       return &folder == &folders_.first() ? path.substr(1) : path;
     }
     return "";
+  }
+
+  static std::string spelling_of(const Thread& thread, const Operand& operand) {
+    std::string path;
+    const uint64_t address = operand.path == kNone ? 0 : thread.argument(operand.path);
+    return address != 0 && thread.read_path(address, path) == 0 ? path : "";
   }
 
   static const char* type_of(const Place& place) {

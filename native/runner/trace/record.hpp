@@ -45,6 +45,7 @@ class Record {
       reply.add(call.syscall->name);
       reply.add(call.path);
       reply.add(call.from);
+      reply.add(call.spelled);
       reply.add(call.type);
       reply.add_integer(call.writes);
     }

@@ -12,6 +12,8 @@ const FUNCTIONS: Readonly<Record<string, string>> = {
   done <"$last"
   echo $count
 }`,
+  started: `started() { [[ $status != 12[67] ]] && ! grep -qE 'sh: .*: (command )?not found$' "$notes/errors" || { show; cannot 'a command could not be started'; }; }`,
+  has_fired: `has_fired() { grep -qs INJECTED "$notes/calls"; }`,
   within_quota: `within_quota() {
   "\${@:2}" & while kill -0 $! 2>/dev/null; do (($(du -sB1 "$work" 2>/dev/null | cut -f1) < $1)) || kill $!; sleep 0.05; done; wait $!
 }`,
@@ -19,7 +21,7 @@ const FUNCTIONS: Readonly<Record<string, string>> = {
 
 export const functionsUsedBy = (code: string): string[] =>
   Object.entries(FUNCTIONS).flatMap(([name, definition]) =>
-    new RegExp(`[\\s(]${name} `).test(code) ? [definition] : [],
+    new RegExp(`[\\s(]${name}(\\s|$)`).test(code) ? [definition] : [],
   );
 
 export interface Harness {
@@ -37,20 +39,21 @@ const SECOND_DEVICE = `other=$(mktemp -d -p "\${OTHER_DEVICE:-/var/tmp}") && scr
 [[ $(stat -c %d "$other") != "$(stat -c %d "$work")" ]] || cannot 'set OTHER_DEVICE to a folder on a second filesystem'
 `;
 
-const UNCONFINED = `{ confine=(); ((EUID != 0)) || confine=(setpriv --bounding-set -all --inh-caps -all); }`;
+const UNCONFINED = `{ echo 'Note: unshare does not work here, so the tool is not confined.' >&2
+  confine=(); ((EUID != 0)) || confine=(setpriv --bounding-set -all --inh-caps -all); }`;
 const REFUSED = `cannot 'this case could lead a careless tool out of its folder, and unshare cannot confine it here'`;
 
 export function harness({ workdir, hasSecondDevice, writable, isRisky, filling, seconds }: Harness): string {
   const folders = ['"$work"', ...(hasSecondDevice ? ['"$other"'] : [])];
-  return `export LC_ALL=C; umask 022; unset cwd input limit quiet shell
+  return `export LC_ALL=C; umask 022; unset cwd input limit quiet shell excused
 top=$(mktemp -d -p "\${WORKDIR:-${workdir}}" 2>/dev/null || mktemp -d) || exit 2
 from=$PWD work=$top/work notes=$top/notes scratch=("$top") now=$(date +%s) verdict=2
 cannot() { echo "CANNOT TELL: $1" >&2; exit; }
 discard() { find "\${@:?}" -type d -exec chmod u+rwx {} \\; && rm -rf "$@"; }
 trap 'discard "\${scratch[@]}"; exit $verdict' EXIT
-mkdir "$work" "$notes" || exit
-${hasSecondDevice ? SECOND_DEVICE : ''}previous=$notes/previous last=$notes/last
-afresh() { cd "$top" && discard ${folders.join(' ')} && mkdir ${folders.join(' ')} "$work/tmp" && cd "$work" || exit; }
+[[ $top =~ ^/[[:alnum:]_./-]+$ ]] || cannot 'set WORKDIR to a plain, absolute path'
+mkdir "$work" "$notes" && previous=$notes/previous last=$notes/last || exit
+${hasSecondDevice ? SECOND_DEVICE : ''}afresh() { cd "$top" && discard ${folders.join(' ')} && mkdir ${folders.join(' ')} "$work/tmp" && cd "$work" || exit; }
 
 # The tool is not root, and can write only to the scratch folders.
 confine=(unshare -rm bash -ec 'open=; while [[ $1 != -- ]]; do mount --bind "$1" "$1"; open+=" $1 "; shift; done
@@ -63,12 +66,11 @@ confine=(unshare -rm bash -ec 'open=; while [[ $1 != -- ]]; do mount --bind "$1"
 try() {
   local line=\${!1}
   ${filling.join('\n  ')}
-  [[ ! -e $last ]] || mv "$last" "$previous"
-  status=0
+  status=0; [[ ! -e $last ]] || mv "$last" "$previous"
   (cd "\${cwd:-$from}" && ulimit -Sn 1024 && $limit timeout -k 1 ${seconds} "\${confine[@]}" \\
     env LC_ALL=C.UTF-8 TZ=UTC TMPDIR="$work/tmp" "\${@:2}" \${shell:-sh} -c "$line") <"\${input:-/dev/null}" >"$last" 2>"$notes/errors" || status=$?
-  [[ -n $quiet && $status == 0 ]] || head -qc 600 "$last" "$notes/errors" | cat -v
-  ((status != 126 && status != 127)) || cannot "the $1 command could not be started"
+  [[ -n $quiet ]] || show
 }
-run() { try "$@"; ((status == 0)) || cannot "the $1 command fails, where it did not before"; }`;
+run() { try "$@"; ((status == 0)) || { [[ -z $quiet ]] || show; cannot "the $1 command fails, where it did not before"; }; }
+show() { { head -c 600 "$last"; tail -c 600 "$notes/errors"; } | cat -v; }`;
 }

@@ -1,212 +1,176 @@
-import { type Proof, UNSTABLE } from '../../case/problem.js';
-import type { Event, Log, RunEvent } from '../../execute/log.js';
-import { LOCALE_SCRIPT } from '../../host/locales.js';
-import { redactCommand } from '../../host/secrets.js';
-import { bracedWordsIn, fillCommand, placeholdersIn, shellWord } from '../../host/shell.js';
+import { UNSTABLE } from '../../case/problem.js';
+import type { Event, Hit, RunEvent } from '../../execute/log.js';
+import { isInProcess } from '../../execute/tool.js';
+import { redact } from '../../host/secrets.js';
 import { utf8 } from '../../tree/bytes.js';
 import { showOutput } from '../../tree/show.js';
+import { faultWords } from '../fault-words.js';
+import { commandsOf } from './commands.js';
 import { functionsUsedBy, harness } from './harness.js';
 import { testOf } from './proof.js';
-import { printing, stepCommand } from './step.js';
-import { isRun, lastScenes, type Story } from './story.js';
-import { straceWords } from './strace.js';
-import { bashWord, operandOf, relocated, type Spelling } from './words.js';
+import { placeholderOf, Scene, scriptSpelling, slotsOf, variableOf } from './scene.js';
+import { printing } from './step.js';
+import { isRun, lastScenes, mayFail, oracleRunOf, proofOfResult, type Story } from './story.js';
+import { alikeCalls, canInject, nthForStrace } from './strace.js';
+import { textWord } from './words.js';
 
-const spellingOf = (log: Log): Spelling => ({
-  path: operandOf,
-  word: (word) => relocated(word, log, '"$work"', '"$other"'),
-});
+/** The end of a script that can only say so. */
+const NEEDS_REPLAY = `echo 'CANNOT TELL: strace cannot inject this fault. It needs difftest replay, with the saved case:' >&2
+echo "difftest replay $(cd "$(dirname "$0")" && pwd).json" >&2
+exit 2
+`;
 
-const text = (words: string): string => bashWord(utf8(words));
 const comment = (words: string): string => `# ${showOutput(utf8(words), 400).replaceAll('\n', '\\n')}`;
-const variableOf = (placeholder: string): string => placeholder.replace('-', '_');
 
-/** The placeholders that a script has to fill. A command that has no paths gets those that it takes appended. */
-function placeholdersOf({ tool, log }: Story): string[] {
-  const runs = log.events?.filter(isRun) ?? [];
-  const used = Object.values(tool).flatMap(({ run, takes }) => [...takes, ...placeholdersIn(String(run))]);
-  return Object.keys(runs[0]?.filling ?? {}).filter((name) => used.includes(name.replace(/-\d+$/, '')));
-}
-
-/** What a run's limit or its manners are checked with, by the proof that needs it. */
-function watching(proof: Proof | undefined): { before?: string; variables?: string; words?: string } {
-  if (proof?.by === 'manners')
-    return proof.of === 'stdin'
-      ? { before: 'mkfifo "$notes/input"; exec 3<>"$notes/input"; echo unread >&3', variables: 'input=$notes/input' }
-      : { before: 'exec 3>"$notes/input"; flock 3' };
-  if (proof?.by !== 'limit') return {};
-  if (proof.on === 'disk') return { variables: `limit='within_quota ${proof.bytes}'` };
-  return { words: `prlimit --${proof.on === 'output' ? 'fsize' : 'data'}=${proof.bytes}` };
-}
-
-/** Turns a recording into lines of bash. It remembers the placeholders' words, and sets only those that change. */
-class Scene {
-  private readonly words = new Map<string, string>();
-  private readonly spelling: Spelling;
-
-  constructor(
-    private readonly story: Story,
-    private readonly log: Log,
-  ) {
-    this.spelling = spellingOf(log);
-  }
-
-  private assignments({ filling }: RunEvent): string[] {
-    const changed = placeholdersOf(this.story).flatMap((name) => {
-      // The variable holds shell text, which goes into the command as it is.
-      const value = this.spelling
-        .word((filling[name] ?? []).map(shellWord).join(' '))
-        .replace(/^"(\$\w+)"(?=\/)/, '$1');
-      if (this.words.get(name) === value) return [];
-      this.words.set(name, value);
-      return [`${variableOf(name)}=${value}`];
-    });
-    return changed.length > 0 ? [changed.join(' ')] : [];
-  }
-
-  private runLines(run: RunEvent, isJudged: boolean): string[] {
-    const { failure } = this.story;
-    const { LOCPATH, ...env } = run.env;
-    const watch = isJudged ? watching(failure.proof) : {};
-    const cwd = { typed: undefined, elsewhere: 'cwd=$notes/cwd', tree: `cwd=$work/${bashWord(run.root)}` }[run.place];
-    const mayFail = !run.succeeded || run.faulted || (isJudged && /^(status|limit|any)$/.test(failure.proof?.by ?? ''));
-    const words = [
-      cwd,
-      run.pipefail && "shell='bash -o pipefail'",
-      watch.variables,
-      mayFail ? 'try' : 'run',
-      run.command,
-      ...Object.entries(env).map(([name, value]) => text(`${name}=${value}`)),
-      LOCPATH && 'LOCPATH="$notes/locales"',
-      watch.words,
-      run.faulted && straceWords(failure.case.fault, this.log.hit),
-    ];
-    return [
-      ...(LOCPATH ? [`(mkdir -p "$notes/locales" && cd "$notes/locales"\n${LOCALE_SCRIPT}) || true`] : []),
-      ...(run.place === 'elsewhere' ? ['mkdir -p "$notes/cwd"; ln -sf "$from"/* "$notes/cwd"'] : []),
-      ...(watch.before ? [watch.before] : []),
-      ...this.assignments(run),
-      words.filter(Boolean).join(' '),
-      ...(run.faulted
-        ? [
-            `grep -qE 'INJECTED|killed by SIGKILL' "$notes/calls" || cannot 'strace could not inject the fault; try difftest replay'`,
-          ]
-        : []),
-    ];
-  }
-
-  lines(events: readonly Event[], isJudged: boolean): string[] {
-    return events.flatMap((event) => {
-      if (event.event === 'steps') return event.steps.map((step) => stepCommand(step, this.spelling, this.log.now));
-      if (isRun(event)) return this.runLines(event, isJudged && event === events.at(-1));
-      return { clear: 'afresh', tick: 'sleep 0.1', 'next-second': 'sleep 1' }[event.event];
-    });
-  }
-}
-
-/** A placeholder inside quotes is taken out of them, where its words have quotes of their own. */
-function unquoted(command: string, runs: readonly RunEvent[]): string {
-  const needsQuotes = (name: string): boolean =>
-    runs.some(({ filling }) => filling[name]?.some((word) => shellWord(word) !== word));
-  const names = bracedWordsIn(command).flatMap(({ name, quote }) => (quote && needsQuotes(name) ? [name] : []));
-  return fillCommand(command, (name) => (names.includes(name) ? `''{${name}}` : undefined));
-}
-
-/** The lines that name the commands, and those that must run before they can be used. */
-function commandsOf({ tool }: Story, runs: readonly RunEvent[]): { definitions: string[]; preparations: string[] } {
-  const names = Object.keys(tool).filter((name) => runs.some(({ command }) => command === name));
-  const preparations: string[] = [];
-  const definitions = names.map((name, index) => {
-    const { run, build, takes = [] } = tool[name] ?? {};
-    const { command, variables } = redactCommand(build ? '' : unquoted(String(run), runs));
-    const given = index === 0 ? `\${*:-$${name.toUpperCase()}}` : `$${name.toUpperCase()}`;
-    if (build)
-      preparations.push(
-        `[[ -n $${name} ]] || { built=$(mktemp -d) && scratch+=("$built") && ${name}=$built/${name} && sh -c ${text(`${build} -o "$0"`)} "$${name}"; } || exit`,
-      );
-    for (const variable of variables)
-      preparations.push(
-        `[[ $${name} != *${variable}* || -n $${variable} ]] || cannot 'set ${variable}, which the command needs'`,
-      );
-    preparations.push(
-      `[[ $${name} =~ \\{(tree|out|archive|state|twin|paths?|globs?)\\} ]] || ${name}+=' ${takes.map((one) => `{${one}}`).join(' ')}'`,
-    );
-    return build ? `${name}=${given}` : `${name}=${given}; [ -n "$${name}" ] || ${name}=${text(command)}`;
-  });
-  return { definitions, preparations };
+function headingOf({ title, failure, log }: Story): string {
+  const { fault } = failure.case;
+  const facts = [
+    title,
+    ...(fault ? [`Fault: ${faultWords(fault, log.hit)}`] : []),
+    `Expected: ${redact(failure.expected)}`,
+    `Actual: ${redact(failure.actual)}`,
+  ];
+  return ['#!/usr/bin/env bash', ...facts.map(comment)].join('\n');
 }
 
 /** Of two `{path}`, the first gets `$path` and the second `$path_2`. */
-const fillingLines = (names: readonly string[]): string[] =>
-  names.map((name) => {
-    const [placeholder = name] = name.split('-');
-    const every = names.some((other) => other.startsWith(`${placeholder}-`)) ? '' : '/';
-    return `line=\${line/${every}'{${placeholder}}'/"$${variableOf(name)}"}`;
+const fillingLines = (slots: readonly string[]): string[] =>
+  slots.map((slot) => {
+    const placeholder = placeholderOf(slot);
+    const every = slots.some((other) => other.startsWith(`${placeholder}-`)) ? '' : '/';
+    return `line=\${line/${every}'{${placeholder}}'/"$${variableOf(slot)}"}`;
   });
 
-const block = (name: string, lines: readonly string[]): string =>
-  `${name}() {\n${lines.map((line) => `  ${line}\n`).join('')}}`;
+const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
+const block = (name: string, lines: readonly string[]): string => [`${name}() {`, ...indented(lines), '}'].join('\n');
 
-/** With no trial to go by, an exit status that is neither success nor the one that was seen is taken for a tool that cannot run. */
-const guardOf = ({ status }: RunEvent): string =>
-  `((status == 0 || status == ${status} || status >= 124)) || cannot 'the tool fails in another way'`;
+/** What happened in the failing case. Where the tool only had to notice a fault, nothing after that counts. */
+function scenesOf(story: Story): Event[] {
+  const proof = proofOfResult(story);
+  const events = lastScenes(story.log, story.tool, proof?.by === 'outputs' ? 2 : 1);
+  const faulted = events.findIndex((event) => isRun(event) && event.faulted);
+  const endsThere = (proof?.by === 'status' && proof.fails) || story.failure.severity === 'hang';
+  return faulted >= 0 && endsThere && !story.log.hit?.stopped ? events.slice(0, faulted + 1) : events;
+}
 
-const repeated = (attempt: string): string =>
-  `# It fails only some of the time.\nfor _ in {1..50}; do\n${attempt}\n((SECONDS < 10)) || break\ndone`;
+function testIn(story: Story, last: RunEvent): string {
+  const { failure, log } = story;
+  const proof = proofOfResult(story);
+  if (!proof) return `! ${printing(last.stdout)} | cmp -s - "$last"`;
+  const mayRefuse = failure.case.fault !== undefined || oracleRunOf(story)?.succeeded === false;
+  // timeout gives 124, and a signal more than that.
+  if (mayRefuse && (failure.severity === 'hang' || failure.severity === 'crash')) return '((status < 124))';
+  return testOf(proof, scriptSpelling(log), log.now);
+}
+
+/** What keeps a tool that cannot run from getting a verdict, where a trial that succeeds cannot. */
+function guardsOf(last: RunEvent, onTrial: RunEvent | undefined): string[] {
+  if (!onTrial)
+    return [`((status == 0 || status == ${last.status} || status >= 124)) || cannot 'the tool fails in another way'`];
+  const hadOneError = !onTrial.succeeded && !last.succeeded && last.stderr === onTrial.stderr;
+  if (!mayFail(onTrial) || hadOneError) return [];
+  return [
+    `((status == 0)) || [[ "$status $(<"$notes/errors")" != "$on_trial" ]] || cannot 'the tool fails alike whatever it is asked'`,
+  ];
+}
+
+const FAIL = `{ printf '\\nFAIL: the fault is there\\n'; verdict=1; exit; }`;
+
+const repeatedly = (attempt: readonly string[]): string[] => [
+  '# It fails only some of the time.',
+  'for _ in {1..50}; do',
+  ...indented([...attempt, '((SECONDS < 10)) || break']),
+  'done',
+];
+
+/** How many calls past the recorded one are tried. */
+const FURTHER_CALLS = 10;
+
+function atEachCall(hit: Hit, guards: readonly string[]): string[] {
+  const nth = nthForStrace(hit);
+  // Another close may be that of a file that was only read, whose failure does no harm.
+  const turns = hit.call.call === 'close' ? nth : `{1..${nth + FURTHER_CALLS}}`;
+  return [
+    `"\${confine[@]}" strace -o /dev/null true || cannot 'this needs a strace that works, or difftest replay'`,
+    '# Another build may make its calls in another order, so the fault is tried at each in turn.',
+    'met=',
+    `for call in ${alikeCalls(hit.call.syscall).join(' ')}; do`,
+    `  for nth in ${turns}; do`,
+    '    rm -f "$notes/calls"; excused=; afresh; scenario',
+    '    has_fired && met=1 || break',
+    ...indented(indented([...guards, `[[ -n $excused ]] || is_right || ${FAIL}`])),
+    '  done',
+    '  [[ -z $met ]] || break',
+    'done',
+    `[[ -n $met ]] || cannot 'the tool makes no such call that strace can pick out; try difftest replay'`,
+  ];
+}
+
+function mainLines({ failure, log }: Story, last: RunEvent, onTrial: RunEvent | undefined): string[] {
+  const keepsErrors = onTrial && mayFail(onTrial) ? '; on_trial="$status $(<"$notes/errors")"' : '';
+  const trial = onTrial ? [`afresh; quiet=1 trial${keepsErrors}`] : [];
+  const guards = guardsOf(last, onTrial);
+  if (log.hit) return [...trial, ...atEachCall(log.hit, guards)];
+  const attempt = ['afresh; scenario', ...guards, `is_right || ${FAIL}`];
+  return [...trial, ...(failure.clause === UNSTABLE ? repeatedly(attempt) : attempt)];
+}
 
 /**
  * A bash script that builds a case byte for byte, runs the tool on it as difftest did, and says whether
- * the fault is there. Nothing for a function, or for a fault that only difftest can inject.
+ * the fault is there. Nothing for a function.
  */
 export function renderRepro(story: Story): string | undefined {
   const { failure, log, trial, tool } = story;
-  const events = lastScenes(log, failure.proof?.by === 'outputs' ? 2 : 1);
+  const events = scenesOf(story);
   const runs = events.filter(isRun);
   const last = runs.at(-1);
-  if (!last || Object.values(tool).some(({ run }) => typeof run === 'function')) return undefined;
-  if (failure.case.fault && !straceWords(failure.case.fault, log.hit)) return undefined;
+  if (!last || isInProcess(tool)) return undefined;
+  const { fault } = failure.case;
+  if (fault && !(canInject(fault, log.hit) && runs.some(({ faulted }) => faulted)))
+    return `${headingOf(story)}\n${NEEDS_REPLAY}`;
 
-  const trialEvents = trial
-    ? lastScenes(trial).filter((event) => !isRun(event) || runs.some(({ command }) => command === event.command))
-    : [];
-  const hasTrial = trial !== undefined && trialEvents.some(isRun);
-  const spelling = spellingOf(log);
-  const test = failure.proof
-    ? testOf(failure.proof, spelling, log.now)
-    : `! ${printing(last.stdout)} | cmp -s - "$last"`;
-  const scenario = block('scenario', new Scene(story, log).lines(events, true));
-  const trialBlock = hasTrial ? block('trial', new Scene(story, trial).lines(trialEvents, false)) : '';
-  const { definitions, preparations } = commandsOf(story, runs);
-  const variables = definitions.map((line) => line.slice(0, line.indexOf('=')).toUpperCase());
-  const rest = harness({
-    workdir: story.workdir ? text(story.workdir) : '/dev/shm',
-    hasSecondDevice: `${scenario}${trialBlock}${test}`.includes('$other'),
-    writable: story.allowWrite?.map(text) ?? [],
-    isRisky: story.isRisky,
-    filling: fillingLines(placeholdersOf(story)),
-    seconds: story.timeoutMs / 1000,
-  });
-  const attempt = `afresh; scenario${hasTrial ? '' : `; ${guardOf(last)}`}\nis_right || { printf '\\nFAIL: the fault is there\\n'; verdict=1; exit; }`;
-  return `#!/usr/bin/env bash
-${comment(story.title)}
-${comment(`Expected: ${failure.expected}`)}
-${comment(`Actual: ${failure.actual}`)}
+  const { names, definitions, preparations } = commandsOf(story, runs);
+  const trialEvents = lastScenes(trial ?? { ...log, events: [] }, tool).filter(
+    (event) => !isRun(event) || names.includes(event.command),
+  );
+  const onTrial = trialEvents.findLast(isRun);
+  const scenario = `${block('scenario', new Scene(story, log).lines(events, true))}\n\nis_right() { ${testIn(story, last)}; }`;
+  const trialLines = trial && onTrial ? new Scene(story, trial).lines(trialEvents, false) : [];
+  const code = [scenario, ...trialLines].join('\n');
+  const rest = [
+    harness({
+      workdir: story.workdir ? textWord(story.workdir) : '/dev/shm',
+      hasSecondDevice: code.includes('$other'),
+      writable: story.allowWrite?.map(textWord) ?? [],
+      isRisky: story.isRisky,
+      filling: fillingLines(slotsOf(story)),
+      seconds: story.timeoutMs / 1000,
+    }),
+    ...functionsUsedBy(code.replaceAll("'", ' ')),
+    ...preparations,
+    ...(onTrial
+      ? [
+          '',
+          '# A tool that cannot run at all proves nothing, so it is first tried on one file.',
+          `trial() { ${trialLines.join('; ')}; }`,
+        ]
+      : []),
+  ];
+  return `${headingOf(story)}
 #
 # Usage: bash repro.sh [COMMAND]
 # It exits 1 while the fault is there, 0 once it is gone, and 2 if it cannot tell.
-# COMMAND, or ${variables.join(', ')} in the environment, replaces what was tested.
+# COMMAND, or ${names.join(', ').toUpperCase()} in the environment, replaces what was tested.
 [ -n "$BASH_VERSION" ] || exec bash "$0" "$@"
 ${definitions.join('\n')}
 
 ${scenario}
 
-is_right() { ${test}; }
-
 # The rest is the harness. It works in scratch folders, and removes them.
-${[rest, ...functionsUsedBy(`${scenario}${trialBlock} ${test}`.replaceAll("'", ' ')), ...preparations].join('\n')}
-${hasTrial ? `\n# A tool that cannot run at all proves nothing, so it is first tried on one file.\n${trialBlock}\n` : ''}
+${rest.join('\n')}
+
 set -e
-${hasTrial ? 'afresh; quiet=1 trial\n' : ''}${failure.clause === UNSTABLE ? repeated(attempt) : attempt}
+${mainLines(story, last, onTrial).join('\n')}
 printf '\\nPASS: the fault is not there\\n'; verdict=0
 `;
 }

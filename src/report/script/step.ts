@@ -47,7 +47,7 @@ function command(step: Step, path: string, spelling: Spelling, now: number | und
     case 'fifo':
       return `mkfifo ${path}`;
     case 'socket':
-      return `perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Local => ".s")' && chmod 644 .s && mv .s ${path}`;
+      return `perl -MIO::Socket::UNIX -e 'IO::Socket::UNIX->new(Local => ".s")'; chmod 644 .s; mv .s ${path}`;
     case 'remove':
       return `rm -rf ${path}`;
     case 'write':
@@ -87,5 +87,5 @@ export function stepCommand(step: Step, spelling: Spelling, now?: number): strin
     rest = `.${rest.slice(stretch.length)}`;
   }
   const line = command(step, spelling.path(rest), spelling, now);
-  return hops.length > 0 ? `(${[...hops, line].join(' && ')})` : line;
+  return hops.length > 0 ? `(${hops.join(' && ')} || exit; ${line})` : line;
 }

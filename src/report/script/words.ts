@@ -5,6 +5,8 @@ import { type Bytes, utf8 } from '../../tree/bytes.js';
 /** Bytes as one word for bash. All that is not printable ASCII is escaped, so that it is safe to read in a terminal. */
 export const bashWord = (bytes: Bytes): string => (/^[ -~]*$/.test(bytes) ? shellWord(bytes) : bashBytes(bytes));
 
+export const textWord = (text: string): string => bashWord(utf8(text));
+
 /** How a script spells the paths of a case. */
 export interface Spelling {
   /** A step's path. One that begins with a slash is on the second device. */
