@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type { CaseFeature } from '../../generators/dimensions/dimension.js';
 import { momentsOf } from '../../generators/dimensions/moments.js';
 import { weightOf } from '../../generators/smaller.js';
@@ -22,6 +21,7 @@ import { type Entry, isFile, payloadOf, type Tree } from '../tree/tree.js';
 import type { Symptom } from '../triage/symptom.js';
 import { blanked } from './from.js';
 import type { Session } from './session.js';
+import { storyOf } from './story.js';
 
 /** A report draws no more of a tree than this. The saved case has all of it, up to its own limit. */
 const MOST_DRAWN = { entries: 2000, bytes: 2 ** 18 };
@@ -130,13 +130,6 @@ function savedCaseOf({ kind, settings, subject, receipt }: Session, title: strin
   };
 }
 
-/** Whether shrinking has left anything in a failure that is about times. */
-const needsTimes = ({ case: { tree, conditions = {}, history = [] }, proof }: Failure): boolean =>
-  tree.some(({ mtime }) => mtime !== undefined) ||
-  Boolean(conditions.mtime || conditions.atime) ||
-  history.flat().some((change) => change.op === 'touch' || ('time' in change && change.time)) ||
-  (proof?.by === 'entry' && (proof.aspect === 'mtime' || proof.aspect === 'nanos'));
-
 /** Runs a failure once more while noting all that is done. Nothing if there is no time left. */
 const recordingOf = ({ executor }: Session, failure: Failure): Promise<Log | undefined> =>
   executor.run(failure.case, { record: true, hurry: failure.severity === 'hang' }).then(
@@ -172,21 +165,7 @@ export async function describeSymptom(
         beside: undefined,
       }
     : failure;
-  const isRisky = session.space.catalogue.some(
-    (feature) => feature.escapes && session.space.has(failure.case, [{ features: [feature] }]),
-  );
-  const story = log && {
-    title,
-    failure,
-    log,
-    tool: session.tool,
-    trial: session.trial,
-    timeoutMs: session.executor.timeLimit.full(tree),
-    workdir: session.options.workdir && resolve(session.options.workdir),
-    allowWrite: session.options.allowWrite?.map((path) => resolve(path)),
-    isRisky,
-    timesMatter: needsTimes(failure),
-  };
+  const story = log && storyOf(session, title, failure, log);
   return {
     ...evidenceOf(shown, log),
     title,

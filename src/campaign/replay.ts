@@ -13,6 +13,7 @@ import { blankReport, secondsSince } from '../report/blank.js';
 import { readCase } from '../report/read.js';
 import { type HarmlessSettings, harmlessSettings } from '../report/saved-case.js';
 import type { Report } from '../report/schema.js';
+import { briefSteps } from '../report/script/brief.js';
 import { isFile } from '../tree/tree.js';
 import { slug } from '../triage/group.js';
 import { conduct } from './campaign.js';
@@ -26,6 +27,7 @@ import { profileOf } from './profile.js';
 import { redeemReceipt } from './receipts.js';
 import { latestRun } from './runs.js';
 import { type Session, withSession } from './session.js';
+import { storyOf } from './story.js';
 import { keepCase } from './write-trees.js';
 
 export interface ReplayOptions extends Partial<CampaignOptions> {
@@ -108,7 +110,7 @@ async function underLikeFaults(session: Session, subject: Case, missed: Result):
       errorPathOf(like) !== errorPathOf(fault)
     )
       continue;
-    result = await session.executor.run({ ...subject, fault: like }, { afresh: true });
+    result = await session.executor.run({ ...subject, fault: like }, { afresh: true, record: true });
     if (result.failures.length > 0) break;
   }
   return result;
@@ -117,13 +119,13 @@ async function underLikeFaults(session: Session, subject: Case, missed: Result):
 async function resultOf(session: Session, subject: Case, isUnstable = false): Promise<Result> {
   const { executor, suite } = session;
   const started = performance.now();
-  let result = await executor.run(subject, { afresh: true });
+  let result = await executor.run(subject, { afresh: true, record: true });
   for (
     let tries = 1;
     isUnstable && result.failures.length === 0 && tries < FLAKY.tries && performance.now() - started < FLAKY.ms;
     tries++
   )
-    result = await executor.run(subject, { afresh: true });
+    result = await executor.run(subject, { afresh: true, record: true });
   if (subject.fault && !result.log.hit) result = await underLikeFaults(session, subject, result);
   const check = result.failures.length > 0 ? suite.oracleCheck?.name : undefined;
   for (const failure of check ? (await executor.run({ ...subject, check, fault: undefined })).failures : [])
@@ -168,6 +170,7 @@ export async function replayCase(path: string, given: ReplayOptions = {}): Promi
         findings: failures.map((failure, index) => ({
           id: (index === 0 && saved.id) || slug(failure.clause),
           ...evidenceOf(failure, log),
+          steps: briefSteps(storyOf(session, saved.title, failure, log)),
           file: path,
           symptoms: [],
         })),

@@ -1,3 +1,4 @@
+import type { Case } from '../../case/case.js';
 import { DECOY } from '../../execute/stage.js';
 import type { Bytes } from '../../tree/bytes.js';
 import { isBelow } from '../../tree/paths.js';
@@ -23,10 +24,18 @@ function withoutIdleDecoys(steps: readonly Step[], { log }: Story): Step[] {
   return steps.filter(({ path }) => !isAtOrBelow(path, DECOY) || isReached(path));
 }
 
+/** A time that a history sets far back is older than the first tree, whenever that was made. */
+function hasOnlyOlderTimes({ history = [] }: Case): boolean {
+  const times = history.flat().flatMap((change) => ('time' in change && change.time ? [change.time] : []));
+  return times.length > 0 && times.every((time) => time === 'older');
+}
+
 function commandsOf(step: Step, { log, timesMatter, failure }: Story, spelling: Spelling): string[] {
   if (step.op === 'touch-all') {
     const touch = failure.case.conditions?.atime ? `-had @${step.atime}` : `-hd @${step.mtime}`;
-    return timesMatter ? [`find ${spelling.path(step.path)} -exec touch ${touch} {} +`] : [];
+    return timesMatter && !hasOnlyOlderTimes(failure.case)
+      ? [`find ${spelling.path(step.path)} -exec touch ${touch} {} +`]
+      : [];
   }
   if (step.op === 'touch' && !timesMatter && (step.mtime === BASE_TIME || log.now !== undefined)) return [];
   if (step.op === 'write' && step.data === '' && log.now === undefined) return [`touch ${spelling.path(step.path)}`];

@@ -53,7 +53,10 @@ function runLines(story: Story, run: RunEvent, isLast: boolean, spelling: Spelli
   return `${lines.join('\n')}${showsStatus ? '; echo $?' : ''}${remark ? `  # ${remark}` : ''}`.split('\n');
 }
 
-/** Only tmpfs lists a directory in an order that follows from how it was filled. */
+/**
+ * Where the steps are to run. Operands and odd names can lead a tool to the reader's own files, and
+ * only tmpfs lists a directory in an order that follows from how it was filled.
+ */
 function placeLines(story: Story, lines: readonly string[], inside: Bytes | undefined): string[] {
   const isOrdered = orderMatters(story);
   const enter = `cd "$(mktemp -d${isOrdered ? ' -p /dev/shm' : ''})"`;
@@ -61,11 +64,12 @@ function placeLines(story: Story, lines: readonly string[], inside: Bytes | unde
     const reachesParent = lines.some((line) => /\.\.|PWD/.test(line));
     return [reachesParent ? `${enter}; mkdir ${bashWord(inside)}; cd ${bashWord(inside)}` : enter];
   }
-  if (!isOrdered) return [];
+  if (!isOrdered && !story.isRisky) return [];
   const staysHere = Object.values(story.tool).some(
     ({ run, build, cwd }) => build || anchored(String(run), cwd) !== run,
   );
-  return [staysHere ? '# in a folder on tmpfs, such as /dev/shm' : enter];
+  if (!staysHere) return [enter];
+  return [isOrdered ? '# in a scratch folder on tmpfs, such as /dev/shm' : '# in a scratch folder'];
 }
 
 /** What must be there before the first step. */

@@ -30,7 +30,7 @@ export function slotsOf({ tool, log }: Story): string[] {
 function watching(proof: Proof | undefined): { before?: string; variables?: string; words?: string } {
   if (proof?.by === 'manners')
     return proof.of === 'stdin'
-      ? { before: 'mkfifo "$notes/input"; exec 3<>"$notes/input"; echo unread >&3', variables: 'input=$notes/input' }
+      ? { before: 'exec 3< <(echo unread)', variables: 'input=/dev/fd/3' }
       : { before: 'exec 3>"$notes/input"; flock 3' };
   if (proof?.by !== 'limit') return {};
   if (proof.on === 'disk') return { variables: `limit='within_quota ${proof.bytes}'` };
@@ -92,7 +92,9 @@ export class Scene {
     const proof = proofOfResult(this.story);
     const watch = isJudged ? watching(proof) : {};
     const exits = this.exits(run, before, isJudged);
-    const isResult = isJudged && (proof?.by === 'status' || proof?.by === 'limit' || !!oracleRunOf(this.story));
+    const isResult =
+      isJudged &&
+      (proof?.by === 'status' || proof?.by === 'limit' || proof?.by === 'manners' || !!oracleRunOf(this.story));
     // Once a command has passed its trial, "not found" may be the very bug: a name that reached a shell.
     const isUntried = this.log === this.story.trial || !this.story.trial || run.command === 'oracle';
     const words = [
