@@ -1,11 +1,12 @@
 import { type Arbitrary, array, constant, constantFrom, nat, oneof, record, tuple } from 'fast-check';
 import { ROOT } from '../src/case/case.js';
-import { type Change, type History, type Place, REWRITES } from '../src/case/changes.js';
+import { type Change, type History, type Place, REWRITES, TIMES } from '../src/case/changes.js';
 import type { Bytes } from '../src/tree/bytes.js';
 import { below } from '../src/tree/edit.js';
 import { nameOf, parentOf } from '../src/tree/paths.js';
 import { byPath, type Entry, isDirectory, isFile, isSymlink, type Tree } from '../src/tree/tree.js';
 import type { Draft } from './draft.js';
+import { filler } from './features/sizes.js';
 
 /** The entries that a history is about. They are few, so that several changes fall on one of them. */
 class Cast {
@@ -62,14 +63,20 @@ const scene = <T>(
 
 const nothing = constant(undefined);
 const anyType = constantFrom(...TYPES);
+const anyRewrite = constantFrom(...(Object.keys(REWRITES) as (keyof typeof REWRITES)[]));
 
 const edits = scene(
   record({
-    how: constantFrom(...(Object.keys(REWRITES) as (keyof typeof REWRITES)[])),
-    time: constantFrom(undefined, undefined, undefined, 'older', 'same'),
+    how: anyRewrite,
+    time: constantFrom(undefined, undefined, undefined, undefined, ...TIMES),
   }),
   (cast, first, _, drawn) => [{ op: 'edit', entry: cast.pick(first, isFile).id, ...drawn }],
 );
+
+/** A link's new target is much like its old one. */
+const retargets = scene(anyRewrite, (cast, first, _, how) => [
+  { op: 'edit', entry: cast.pick(first, isSymlink).id, how },
+]);
 
 const metadata = oneof(
   scene(constantFrom(0o600, 0o755, 0o644, 0o640, 0o444), (cast, first, _, mode) => [
@@ -170,7 +177,8 @@ const weighted = (weight: number, arbitrary: Arbitrary<Scene>): { weight: number
 
 const anyScene = oneof(
   { depthSize: 0 },
-  weighted(6, edits),
+  weighted(7, edits),
+  weighted(2, retargets),
   weighted(3, metadata),
   weighted(2, additions),
   weighted(2, removals),
@@ -196,6 +204,8 @@ function addProps(draft: Draft): Entry[] {
     inner,
     target,
     link,
+    // Some tools update a file block by block.
+    draft.file(outer.path, undefined, { data: filler(draft.content(), 9000) }),
     draft.file(outer.path),
     draft[draft.pick(['directory', 'folder'] as const)](parentOf(outer.path)),
   ];

@@ -21,6 +21,8 @@ export interface FeatureFacts {
   readonly escapes?: boolean;
   /** Putting trees side by side can make it, though none of them has it. */
   readonly madeByPooling?: boolean;
+  /** It is a list of whole names, and its words say more than any one of them would. */
+  readonly wholeNames?: boolean;
   /** The fault that it usually points to, and the fix. */
   readonly likely?: string;
   /** The clauses whose failure supports that hint. By default, any. */
@@ -35,8 +37,6 @@ export interface Feature extends FeatureFacts {
   readonly alone?: boolean;
   /** A memfs volume cannot hold it, or treats it differently from a disk. */
   readonly needsDisk?: boolean;
-  /** It is a list of whole names, and its words say more than any one of them would. */
-  readonly wholeNames?: boolean;
   /** It only steers generation. A finding names what is left of it, such as one word. */
   readonly unnamed?: boolean;
   /** It comes and goes as a size shrinks. If it counted against a tree, shrinking would stop just above a round number. */

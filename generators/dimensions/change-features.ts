@@ -1,6 +1,6 @@
 import type { Case } from '../../src/case/case.js';
 import type { Change } from '../../src/case/changes.js';
-import { sameContent, sharedLength, sizeOf } from '../../src/tree/content.js';
+import { outline, sameContent, sharedLength, sizeOf } from '../../src/tree/content.js';
 import { isBelow } from '../../src/tree/paths.js';
 import { BASE_TIME, type Entry, type File, isFile, isSymlink } from '../../src/tree/tree.js';
 import { family } from '../families.js';
@@ -28,6 +28,7 @@ const kept =
     before !== undefined && before.type === after?.type && test(before, after);
 
 const timeOf = ({ mtime }: Entry): number => mtime ?? BASE_TIME;
+const looksUnchanged = (a: File, b: File): boolean => sizeOf(a.data) === sizeOf(b.data) && timeOf(a) === timeOf(b);
 const modeOf = (entry: Entry): number => (isSymlink(entry) ? 0 : entry.mode);
 
 type Facts = Omit<CaseFeature, 'name' | 'words' | 'find' | 'remove'> & {
@@ -110,7 +111,7 @@ const isMoved =
 const LEFT_BY_A_KILL = 'interrupted-run (extra)';
 const OF_A_RENAME = ['removal', 'removed-directory', 'new-entry', 'new-directory', 'new-link', 'replacement'];
 
-export const SAME_MTIME = 'same-mtime';
+export const SAME_SECOND = 'same-second';
 
 export const CHANGE_FEATURES: readonly CaseFeature[] = [
   {
@@ -144,12 +145,23 @@ export const CHANGE_FEATURES: readonly CaseFeature[] = [
     },
   ),
   changeFeature(
-    SAME_MTIME,
-    'a file is edited and keeps its size and its mtime',
-    edited((a, b) => sizeOf(a.data) === sizeOf(b.data) && timeOf(a) === timeOf(b)),
+    SAME_SECOND,
+    'a file is edited and keeps its size and the second of its mtime',
+    edited(looksUnchanged),
     {
       within: ['same-size-edit', 'quiet-edit'],
       soften: plainTime,
+      likely: 'Size and mtime are trusted, and the mtime is cut to whole seconds.',
+    },
+  ),
+  changeFeature(
+    'same-mtime',
+    'a file is edited and keeps its size and its mtime',
+    edited((a, b) => looksUnchanged(a, b) && a.nanos === b.nanos),
+    {
+      within: [SAME_SECOND],
+      soften: (change): Change =>
+        change.op === 'edit' ? { ...change, time: 'same-second' as const } : plainTime(change),
       likely: 'Size and mtime are trusted. The ctime and the inode number would show the edit.',
     },
   ),
@@ -183,7 +195,23 @@ export const CHANGE_FEATURES: readonly CaseFeature[] = [
     'appended-file',
     'a file is appended to',
     edited((a, b) => sizeOf(a.data) > 0 && sharedLength(a.data, b.data) === sizeOf(a.data)),
-    { within: ['edit'], soften: plainRewrite },
+    { within: ['same-start'], soften: plainRewrite },
+  ),
+  changeFeature(
+    'same-start',
+    'a file is edited and keeps its first bytes',
+    edited((a, b) => sharedLength(a.data, b.data) > 0),
+    { within: ['edit'], soften: plainRewrite, likely: 'Only the start of a file is compared.' },
+  ),
+  changeFeature(
+    'zeroed-file',
+    'a file is overwritten with zeros',
+    edited((_, b) => /^\0+$/.test(outline(b.data))),
+    {
+      within: ['same-size-edit', 'nul-content'],
+      soften: (change): Change => (change.op === 'edit' ? { ...change, how: 'first-byte' as const } : change),
+      likely: 'Zeros are taken for a hole and skipped, over what was there before.',
+    },
   ),
   changeFeature(
     'older-file',

@@ -84,10 +84,16 @@ function* plainerChanges(subject: Case): Generator<Case> {
     }
 }
 
-/** To a tool that goes by names, a rename is much like having both names and then removing the old one. */
-function* withoutRenames(subject: Case): Generator<Case> {
+/**
+ * A removal is a part of other changes. A directory that is replaced is removed first. And to a tool that
+ * goes by names, a rename is much like having both names and then removing the old one.
+ */
+function* asRemovals(subject: Case): Generator<Case> {
   const [[change, ...others] = [], ...later] = subject.history ?? [];
-  if (change?.op !== 'move' || others.length + later.length > 0) return;
+  if (!change || others.length + later.length > 0) return;
+  const replaced = 'at' in change && 'of' in change.at ? byId(subject.tree, change.at.of) : undefined;
+  if (replaced?.type === 'directory') yield { ...subject, history: [[{ op: 'remove', entry: replaced.id }]] };
+  if (change.op !== 'move') return;
   const moved = byId(laterTrees(subject)[0] ?? [], change.entry);
   if (!moved || byPath(subject.tree).has(moved.path)) return;
   const id = freshId(subject.tree);
@@ -112,6 +118,7 @@ const OPS_PLAINEST_FIRST: readonly Change['op'][] = [
 function oddness(change: Change): number {
   const details = [
     'time' in change && change.time !== undefined,
+    change.op === 'edit' && change.time === 'same-second',
     'made' in change && change.entry !== undefined,
     change.op === 'edit' && change.how !== 'rewrite',
     change.op === 'edit' && !['rewrite', 'first-byte', 'shorten'].includes(change.how),
@@ -161,7 +168,7 @@ export const historyDimension: Dimension = {
   ],
   coarsePasses: [dropChanges],
   passes: [(shrinker) => shrinker.each(fewerRuns), (shrinker) => shrinker.each(plainerChanges)],
-  equivalents: withoutRenames,
+  equivalents: asRemovals,
   laterTrees,
   avoid,
 };

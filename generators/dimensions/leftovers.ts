@@ -79,12 +79,10 @@ export function leftoverOf(tree: Tree, needed: readonly Feature[], vocabulary: r
         isSymlink(entry) &&
         text === entry.target &&
         (resolve(tree, entry).outside || pointee(tree, entry) || text.startsWith('/'));
-      if (isWord && !isPath && tree.length <= 3 && !borne.some(({ wholeNames }) => wholeNames))
-        return fieldLeftover(
-          field,
-          wordIn(outline(text), vocabulary) ?? text,
-          borne.filter(({ part }) => part?.axis === field.name).map(({ name }) => name),
-        );
+      if (!isWord || isPath || tree.length > 3 || borne.some(({ wholeNames }) => wholeNames)) continue;
+      const known = wordIn(outline(text), vocabulary);
+      const within = borne.filter(({ part }) => part?.axis === field.name).map(({ name }) => name);
+      return { ...fieldLeftover(field, known ?? text, within), wholeNames: known !== undefined };
     }
   if (rare.length > 0) return undefined;
   const depth = tree.reduce((most, { path }) => Math.max(most, depthOf(path)), 0);

@@ -1,5 +1,5 @@
 import { type Bytes, isUtf8, replaceInvalid, utf8 } from '../../src/tree/bytes.js';
-import { mapBytes, outline } from '../../src/tree/content.js';
+import { type Content, concat, filled, mapBytes, outline } from '../../src/tree/content.js';
 import { rewrite } from '../../src/tree/edit.js';
 import { cached, filesOf, isFile, type Tree } from '../../src/tree/tree.js';
 import { family } from '../families.js';
@@ -15,6 +15,12 @@ const TEXT_MODE = 'Files are read as text or line by line. Read them as bytes.';
 /** Most contents are letters and digits alone, and then none of the patterns below need be tried. */
 const oddFilesOf = cached((tree: Tree) => filesOf(tree).filter(({ data }) => /[^a-z0-9]/.test(outline(data))));
 
+/** Contents that have the odd bytes of an example at, and across, every boundary of a buffer of up to 64 KiB. */
+function atEverySeam(example: Bytes): Content[] {
+  const odd = filled(/[^a-z]+/.exec(example)?.[0] ?? example, 2 ** 16 + 8);
+  return [concat(odd, 'b'), concat('a', odd, 'b')];
+}
+
 function bytesFeature(
   description: Description,
   contents: Bytes[],
@@ -25,7 +31,11 @@ function bytesFeature(
     likelyIn: WHEN_MISREAD,
     part: { axis: 'content', type: 'file', give: (draft) => ({ data: draft.pick(contents.slice(0, 4)) }) },
     ...description,
-    add: (draft) => void draft.variants(contents).map((data) => draft.file(undefined, undefined, { data })),
+    add(draft) {
+      for (const data of draft.variants(contents)) draft.file(undefined, undefined, { data });
+      if (draft.leads && draft.round % 3 === 1)
+        for (const data of atEverySeam(contents[0] ?? '')) draft.file(undefined, undefined, { data });
+    },
     bearers: (tree) => oddFilesOf(tree).filter(({ data }) => test(outline(data))),
     remove: (tree, bearers) => rewrite(tree, bearers.filter(isFile), ({ data }) => mapBytes(data, cure)),
   };

@@ -193,7 +193,11 @@ export const shapes: readonly Feature[] = [
     },
   },
   deeperThan(6, { name: 'deep', words: 'more than 6 levels of nesting', within: ['same-name'] }, [11, 17, 22]),
-  deeperThan(31, { name: 'very-deep', words: 'more than 31 levels of nesting', within: ['deep'] }, [66, 130, 42, 260]),
+  deeperThan(
+    31,
+    { name: 'very-deep', words: 'more than 31 levels of nesting', within: ['deep', 'path-over-63'] },
+    [66, 130, 42, 260],
+  ),
   longerThan(63, { name: 'path-over-63', words: 'a path longer than 63 bytes' }, [170], [100, 128, 64]),
   longerThan(
     255,

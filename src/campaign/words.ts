@@ -44,7 +44,7 @@ function wordsInFile(path: string): string[] {
     const source = path.replace(/__pycache__\/([^/.]+)\.[^/]*pyc$/, '$1.py');
     const bytes = statSync(source).size > LARGEST_FILE ? Buffer.alloc(0) : readFileSync(source);
     if (bytes.toString('latin1', 0, 5) === '\x7fELF\x02')
-      return matches(literalsOf(bytes).toString('latin1'), /(?<=\0|^)[!-~]{3,40}(?=\0)/g);
+      return matches(literalsOf(bytes).toString('latin1'), /(?<=\0|^)[!-~]{3,40}(?: [!-~]{0,40})?(?=\0)/g);
     const text = bytes.toString('latin1', 0, MOST_TEXT);
     return /^#!.*sh\b/.test(text) || source.endsWith('.sh') ? shellWordsIn(text) : quotedIn(text);
   } catch {
@@ -53,15 +53,14 @@ function wordsInFile(path: string): string[] {
   }
 }
 
-/** Options, formats, symbols and the names that git reserves are of no use as names. */
+/** Options, formats, symbols, paths and the names that git reserves are of no use. A word with a slash can still start a content. */
 const isUseful = (word: string): boolean =>
-  /[a-zA-Z]{2}/.test(word) &&
-  isValidName(word) &&
-  !/^[-+]|[%\\(){}<>[\]$&|;=:,*?'"`^!]|^_Z|^_*(N|St)?\d|^\.git|git~1/i.test(word);
+  /[a-zA-Z]{2}/.test(word) && !/^[-+/]|\.\.|[%\\(){}<>[\]$&|;=:,*?'"`^!]|^_Z|^_*(N|St)?\d|^\.git|git~1/i.test(word);
 
-/** What looks most like a special name comes first: a dot, then other marks, then plain words. */
-const rankOf = (word: string): number =>
-  /^[.#@~]/.test(word) ? 0 : /^[a-z0-9]+[._~-]/.test(word) ? 1 : /[^a-zA-Z]/.test(word) ? 3 : 2;
+/** What looks most like a special name comes first: a dot, then other marks, then plain words. Phrases come last. */
+const LIKELIEST_FIRST = [/^[.#@~]\S*$/, /^[a-z0-9]+[._~-]\S*$/, /^[a-zA-Z]+$/, /^[^ /]+$/, /./];
+
+const rankOf = (word: string): number => LIKELIEST_FIRST.findIndex((pattern) => pattern.test(word));
 
 function wordsInList(path: string): Bytes[] {
   try {

@@ -1,4 +1,5 @@
 import type { Bytes } from '../tree/bytes.js';
+import { expand } from '../tree/content.js';
 import type { FileChange } from '../tree/edit.js';
 import { isBelow, isValidName, joinPath, parentOf, relativePath } from '../tree/paths.js';
 import { BASE_ATIME } from '../tree/plan.js';
@@ -11,12 +12,13 @@ import {
   isDirectory,
   isFile,
   isSymlink,
+  type Symlink,
   symlink,
   type Tree,
   toTree,
 } from '../tree/tree.js';
 import { ROOT } from './case.js';
-import { type Change, type History, type Place, REWRITES } from './changes.js';
+import { type Change, type History, type Place, REWRITES, type Time } from './changes.js';
 
 /** Stands for the present where no real clock is at hand. */
 export const NOMINAL_NOW = 1_700_000_000;
@@ -84,11 +86,16 @@ class Changing {
     }
   }
 
-  /** Gives an entry an mtime that no other has: a moment from now, or one long past. */
-  private stamp(entry: Entry, time?: 'older' | 'same'): void {
-    const moment = time === 'older' ? BASE_TIME - 10 ** 7 - TICK * ++this.ticks : this.now + TICK * ++this.ticks;
-    const times =
-      time === 'same' ? { mtime: entry.mtime ?? BASE_TIME, nanos: entry.nanos } : { mtime: moment, nanos: undefined };
+  /** Gives an entry an mtime. By default it is one that no other entry has, a moment from now. */
+  private stamp(entry: Entry, time?: Time): void {
+    const { mtime = BASE_TIME, nanos } = entry;
+    const offset = TICK * ++this.ticks;
+    const times = {
+      present: { mtime: this.now + offset, nanos: undefined },
+      older: { mtime: BASE_TIME - 10 ** 7 - offset, nanos: undefined },
+      same: { mtime, nanos },
+      'same-second': { mtime, nanos: ((nanos ?? 0) + 300_000_000) % 10 ** 9 },
+    }[time ?? 'present'];
     this.update(entry, times);
     this.steps.push({ op: 'touch', path: entry.path, ...times, atime: BASE_ATIME });
   }
@@ -183,6 +190,18 @@ class Changing {
     this.steps.push({ op: 'chmod', path: entry.path, mode });
   }
 
+  /** Only a target that is one plain name is edited, so that the link cannot come to lead out of the tree. */
+  private retarget(link: Symlink, how: keyof typeof REWRITES): void {
+    const target = expand(REWRITES[how](link.target));
+    if (![link.target, target].every((name) => /^[a-z0-9]+$/.test(name)) || !this.isOpen(link.path)) return;
+    const retargeted = { ...link, target };
+    this.remove(link);
+    this.set(retargeted);
+    this.steps.push({ op: 'symlink', path: link.path, target });
+    this.stamp(retargeted);
+    this.stampParent(link.path);
+  }
+
   private write(entry: Entry, change: Change): void {
     // Writing to a file would clear its setuid bit.
     if (!isFile(entry) || (entry.mode & 0o6200) !== 0o200) return;
@@ -205,6 +224,7 @@ class Changing {
     else if (change.op === 'move') this.move(entry, change.at);
     else if (change.op === 'touch') this.stamp(entry);
     else if (change.op === 'chmod') this.chmod(entry, change.mode);
+    else if (change.op === 'edit' && isSymlink(entry)) this.retarget(entry, change.how);
     else if (change.op !== 'remove') this.write(entry, change);
     else if (this.canRemove(entry)) this.remove(entry);
   }

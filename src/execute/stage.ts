@@ -8,7 +8,7 @@ import type { Box } from '../host/box.js';
 import { type Bytes, utf8 } from '../tree/bytes.js';
 import { CASE_FOLDER, DECOYS, rebase } from '../tree/outside.js';
 import { type Layout, plainLayout, planBuild, planChange } from '../tree/plan.js';
-import type { Step } from '../tree/steps.js';
+import { type Step, stepsIn } from '../tree/steps.js';
 import { cached, directory, type Entry, isSymlink, symlink, type Tree } from '../tree/tree.js';
 import type { Event } from './log.js';
 
@@ -202,10 +202,7 @@ export class Stage {
 
   /** Carries out the operations of a history, which lead to `tree`. Nothing else is touched. */
   change(tree: Tree, steps: readonly Step[]): void {
-    const inRoot = (path: Bytes): Bytes => `${this.root}/${path}`;
-    this.apply(
-      steps.map((step) => ({ ...step, path: inRoot(step.path), ...('from' in step && { from: inRoot(step.from) }) })),
-    );
+    this.apply(stepsIn(this.root, steps));
     this.layout = { ...plainLayout(this.asSeen(tree)) };
     this.tree = tree;
     this.baseline = undefined;

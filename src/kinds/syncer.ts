@@ -1,13 +1,19 @@
+import { ROOT } from '../case/case.js';
+import type { Change } from '../case/changes.js';
+import { timelineOf } from '../case/timeline.js';
 import { sameContent } from '../tree/content.js';
+import { freeName } from '../tree/edit.js';
 import { quoteBytes, showName } from '../tree/show.js';
-import { byPath, filesOf, isFile } from '../tree/tree.js';
-import type { Expectations } from './copy/judge.js';
+import { stepsIn } from '../tree/steps.js';
+import { byPath, filesOf, freshId, isFile } from '../tree/tree.js';
+import { BASICS, type Expectations, judgeCopy } from './copy/judge.js';
 import { copyEachRun } from './copy/rerun.js';
 import { copyingKind } from './copy/suite.js';
 import { type Check, runEach } from './kind.js';
 import { oracleScript } from './shell-oracle.js';
 
 const REPLACES_FILES = 'replaces-files';
+const REPAIRS_DESTINATION = 'repairs-destination';
 
 const sync = (expectations: Expectations): Check => ({
   name: 'sync',
@@ -51,15 +57,45 @@ const replacesFiles: Check = {
   },
 };
 
+/** Between two runs on one tree, someone else edits a file of the destination, removes another and adds a third. */
+const repairsDestination = (expectations: Expectations): Check => ({
+  name: REPAIRS_DESTINATION,
+  words: 'a run undoes what others have changed in the destination',
+  async run(lab, { tree }) {
+    const { stage } = lab;
+    if ((await runEach(lab, ['tool'], tree)) || (await judgeCopy(lab, expectations, { tree })).length > 0) return [];
+    const { tree: copy } = await lab.read('out');
+    const [edited, removed] = filesOf(copy);
+    const changes: Change[] = [{ op: 'file', made: freshId(copy), at: { in: ROOT, name: freeName(copy, '') } }];
+    if (edited) changes.push({ op: 'edit', entry: edited.id, how: 'rewrite' });
+    if (removed) changes.push({ op: 'remove', entry: removed.id });
+    stage.apply(stepsIn(stage.out, timelineOf(copy, [changes]).at(-1)?.steps ?? []));
+    const ran = await lab.run('tool');
+    const problems = ran.ok ? await judgeCopy(lab, expectations, { tree }) : ran.problems;
+    const statement = 'A change to the destination is not undone';
+    return problems
+      .slice(0, 1)
+      .map((problem) => ({ ...problem, statement, clause: REPAIRS_DESTINATION, singleCause: true, trait: true }));
+  },
+});
+
+const onRequest = (expectations: Expectations): Check[] => [replacesFiles, repairsDestination(expectations)];
+
 /** `{out}` exists, and must equal `{tree}` after every run of a history. */
 export const syncer = copyingKind({
   name: 'syncer',
   commands: { tool: ['tree', 'out'] },
   outExists: true,
   resumes: true,
-  traits: [REPLACES_FILES],
+  traits: [REPLACES_FILES, REPAIRS_DESTINATION],
   oracle: { tool: oracleScript('syncer', [], '{tree} {out} "$(mkdir -p {state} && echo {state})"') },
   copy: (lab, tree) => runEach(lab, ['tool'], tree),
-  checks: (expectations) =>
-    expectations.required.includes(REPLACES_FILES) ? [sync(expectations), replacesFiles] : [sync(expectations)],
+  checks: (expectations) => [
+    sync(expectations),
+    ...onRequest(expectations).filter(({ name }) => expectations.required.includes(name)),
+  ],
+  notChecked: ({ require }) =>
+    onRequest(BASICS).flatMap(({ name, words }) =>
+      require.includes(name) ? [] : [{ what: `that ${words}`, why: `see --require ${name}` }],
+    ),
 });

@@ -18,3 +18,11 @@ export type Step = { readonly path: Bytes } & (
   /** `touch-all` also sets the times of all below it. `nanos` is the mtime's fraction of a second. */
   | { readonly op: 'touch' | 'touch-all'; readonly mtime: number; readonly nanos?: number; readonly atime: number }
 );
+
+/** Steps whose paths start at a tree's root, for when that root is at `root`. */
+export const stepsIn = (root: Bytes, steps: readonly Step[]): Step[] =>
+  steps.map((step) => ({
+    ...step,
+    path: `${root}/${step.path}`,
+    ...('from' in step && { from: `${root}/${step.from}` }),
+  }));

@@ -121,7 +121,9 @@ export async function explain(
   const amounts = isSettled ? [] : await amountsOf(identity.trigger.features, subject, setting);
   const isRare = identity.key.trigger.length > 0;
   const isPlaced =
-    isSettled || amounts.some(([, , isOnly]) => isOnly) || identity.trigger.features.some(({ decisive }) => decisive);
+    isSettled ||
+    amounts.some(([, , isOnly]) => isOnly) ||
+    identity.trigger.features.some(({ decisive, wholeNames }) => decisive || wholeNames);
   const place = isPlaced ? undefined : await placeOf(subject, isRare, setting);
   const { key, trigger } = typeof place === 'object' ? identify(failure, [place], space) : identity;
   const equivalent = isSettled ? undefined : await failingEquivalentOf(subject, failure, setting);

@@ -1,4 +1,4 @@
-import { SAME_MTIME } from '../../../generators/dimensions/change-features.js';
+import { SAME_SECOND } from '../../../generators/dimensions/change-features.js';
 import type { Case } from '../../case/case.js';
 import type { Conditions } from '../../case/conditions.js';
 import type { Failure, Problem } from '../../case/problem.js';
@@ -38,7 +38,7 @@ export interface Copying extends Pick<Kind, 'name' | 'commands' | 'outExists' | 
   notChecked?(options: SuiteOptions): NonNullable<Suite['notChecked']>;
 }
 
-/** Required, it makes an edit that keeps both the size and the mtime count. A quick check passes over those by design. */
+/** Required, it makes an edit that keeps the size and the second of the mtime count. A quick check passes over those by design. */
 const QUIET_EDITS = 'quiet-edits';
 
 const traitOf = ({ name, words }: Pick<CopyTrait, 'name' | 'words'>, holds: boolean): Trait => {
@@ -135,7 +135,7 @@ async function prepare(kind: Copying, plain: Lab, options: SuiteOptions): Promis
       ...omissionsOf(options),
       ...(kind.without ?? []),
       {
-        features: hasHistory ? [SAME_MTIME] : [],
+        features: hasHistory ? [SAME_SECOND] : [],
         why: `a quick check passes over such an edit by design; see --require ${QUIET_EDITS}`,
       },
     ],
