@@ -58,12 +58,17 @@ const LARGEST_FILLED = 2 ** 26;
 
 const charactersOf = (content: Content): Bytes[] => expand(content).match(CHARACTER) ?? [];
 const asLetters = (content: Content): Content => filled('a', sizeOf(content));
+const keepingLast =
+  (count: number): Rewrite =>
+  (content) =>
+    concat(asLetters(slice(content, count)), slice(content, sizeOf(content) - count));
 
 /** Ways to make a long text plain at the same length, keeping less and less of it plain. */
 const FILLS: readonly Rewrite[] = [
   asLetters,
   (content) => mapBytes(content, (bytes) => bytes.replace(/[b-z0-9]+/g, (run) => 'a'.repeat(run.length))),
-  (content) => concat(asLetters(slice(content, 1)), slice(content, sizeOf(content) - 1)),
+  keepingLast(1),
+  keepingLast(2),
   (content) =>
     mapBytes(content, (bytes) => bytes.replace(/abcdefg|bcdefga|cdefgab|defgabc|efgabcd|fgabcde|gabcdef/g, 'aaaaaaa')),
   (content) => concat(slice(content, 0, SHORT), asLetters(slice(content, SHORT))),

@@ -2,6 +2,7 @@ import type { Case } from '../../src/case/case.js';
 import { type Change, type History, renumbered } from '../../src/case/changes.js';
 import { type Moment, timelineOf } from '../../src/case/timeline.js';
 import { addFile, byId, freshContents } from '../../src/tree/edit.js';
+import { parentOf } from '../../src/tree/paths.js';
 import { byPath, cached, file, freshId, isFile, type Tree, toTree } from '../../src/tree/tree.js';
 import { drawHistory } from '../changes.js';
 import type { Pass } from '../shrinker.js';
@@ -53,7 +54,8 @@ function* plainerThan(change: Change, tree: Tree): Generator<Change> {
   if (replaced !== undefined) {
     for (const how of ['rewrite', 'first-byte', 'shorten'] as const)
       for (const time of [undefined, 'older'] as const) yield { op: 'edit', entry: replaced, how, time };
-    yield { op: 'remove', entry: replaced };
+    const inner = tree.filter(({ path }) => parentOf(path) === byId(tree, replaced)?.path).slice(0, 2);
+    for (const entry of [replaced, ...inner.map(({ id }) => id)]) yield { op: 'remove', entry };
     yield { op: 'chmod', entry: replaced, mode: 0o644 };
   }
   if (change.op === 'move') yield { op: 'remove', entry: change.entry };

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { type Case, ROOT } from '../../src/case/case.js';
 import { type Operand, pathOf } from '../../src/case/operands.js';
-import { below, byId, nest, only, replace, toFiles, without } from '../../src/tree/edit.js';
-import { isBelow, joinPath, nameOf, parentOf } from '../../src/tree/paths.js';
+import { addFile, below, byId, nest, only, replace, toFiles, without } from '../../src/tree/edit.js';
+import { isBelow, isValidName, joinPath, nameOf, parentOf } from '../../src/tree/paths.js';
 import { resolvePath } from '../../src/tree/resolve.js';
 import { byPath, directory, type Entry, isDirectory, isSymlink, type Tree } from '../../src/tree/tree.js';
 import { drawOperands } from '../operands.js';
@@ -91,10 +91,20 @@ function withRootNested(subject: Case): Case {
   };
 }
 
+/** For an odd name that does not exist: a file of that name. A tool that cannot parse the name fails on both. */
+function* withOddNameMade(subject: Case, operand: Operand): Generator<Case> {
+  const { tail = '' } = operand;
+  if (!/[^a-z/]/.test(tail) || !isValidName(tail) || byPath(subject.tree).has(tail)) return;
+  const [tree, { id }] = addFile(subject.tree, '', tail);
+  yield replacing({ ...subject, tree }, operand, { entry: id, tail: undefined, otherDevice: undefined });
+}
+
 function* equivalents(subject: Case): Generator<Case> {
   const { operands = [] } = subject;
-  for (const operand of operands)
+  for (const operand of operands) {
+    yield* withOddNameMade(subject, operand);
     yield* (isDestination(operands, operand) ? plainerDestinations : plainerSources)(subject, operand);
+  }
   yield* fewerOperands(subject);
 }
 
