@@ -23,12 +23,17 @@ export interface Unexplained {
   readonly open: Failure;
 }
 
-/** Triggers are taken out of a case this many times over, each time to see what they hid. */
+/** Taking triggers out of a case can uncover a failure with other known triggers. That is repeated this many times at most. */
 const MOST_LAYERS = 12;
+/** A failure is traded for a more basic one this many times at most. */
+const MOST_TRADES = 3;
+/** A case with fewer entries than this has little room for a second bug. */
+const SMALL_CASE = 30;
 
 /**
- * A failure on everyday trees leaves nothing of its sort to examine, so its trigger is not taken out.
- * It is if the failure hides others, or says so little that others may look the same.
+ * Whether it is worth taking a symptom's trigger out of a case, to see what else fails there. For a rare
+ * trigger, such as a newline in a name, it always is. For an everyday one, such as "a regular file", it is
+ * only if the symptom can hide others: a crash does, and so does a digest that is wrong on every tree.
  */
 const isRemovable = ({ key, trigger }: Known): boolean =>
   !key.singleCause &&
@@ -65,7 +70,7 @@ export class Knowledge {
       .map(({ trigger }) => trigger);
   }
 
-  /** The symptoms whose triggers can be taken out of a case at no cost to the rest of it. */
+  /** The symptoms whose triggers can be taken out of a case without losing much. A newline can; "over 250 entries" cannot. */
   private get rare(): Known[] {
     const isCheap = ({ key, trigger }: Known): boolean =>
       key.fatal === true || (key.trigger.length > 0 && !trigger.features.some(({ madeByPooling }) => madeByPooling));
@@ -96,51 +101,65 @@ export class Knowledge {
     return new Experiment(this.world.ask, signatureOf(failure), { isUnstable: this.isUnstable, hangs });
   }
 
-  /** Whether a known symptom accounts for a failure with no further run. */
+  /** Whether a known symptom accounts for a failure with no further run, as a leak of mtimes does for every later one. */
   private isSettled(failure: Failure): boolean {
     return this.alike(failure).some((symptom) => !isRemovable(symptom) && findTrigger(symptom.trigger, failure.case));
   }
 
-  /** A case that is about a few entries has little room for a second bug beside a known one that takes several features. */
+  /** A small command line that has all of a known trigger, such as -b with a link as the destination, is taken for that bug. */
   private isExplainedOnSight(failure: Failure): boolean {
     const { space } = this.world;
+    const isSmall = failure.case.tree.length < SMALL_CASE;
     const narrow = this.triggersOf(failure).filter(({ features }) => features.length > 1);
-    return failure.case.tree.length < 30 && space.pinned(failure.case).length > 0 && space.has(failure.case, narrow);
+    return isSmall && space.pinned(failure.case).length > 0 && space.has(failure.case, narrow);
   }
 
   hasTriggerFor(failure: Failure): boolean {
     return this.isSettled(failure) || this.world.space.has(failure.case, this.triggersOf(failure));
   }
 
-  /** For a failure that has no known trigger: the most basic form of it that nothing explains. */
-  private async examine(failure: Failure, depth: number): Promise<Failure | undefined> {
-    const { space, ask } = this.world;
+  /** Whether a failure is gone when it is tried again: it came by chance, or is the coincidence that is known already. */
+  private async isFluke(failure: Failure): Promise<boolean> {
     const experiment = this.experimentOn(failure);
-    if (this.isUnstable && !(await experiment.failureOf(failure.case))) return undefined;
-    const mayBeChance = this.alike(failure).some(({ trigger }) => trigger.features.includes(COINCIDENCE));
-    if (mayBeChance && (await isCuredByAnyFile(failure.case, { experiment, space, known: [] }))) return undefined;
-    const known = this.triggersOf(failure);
-    for (const plainer of known.length > 0 && depth < 3
-      ? space
-          .equivalents(failure.case)
-          .filter((one) => space.has(one, known))
-          .slice(0, 3)
-      : []) {
-      const failures = (await ask(plainer)).filter((other) => signatureOf(other) === signatureOf(failure));
-      if (failures.length > 0) return (await this.attribute(plainer, failures, new Set(), depth + 1))?.open;
-    }
-    for (const basic of depth < 3 ? this.world.moreBasic(failure) : []) {
-      const failures = space.fits(basic) && space.allows(basic) ? await ask(basic, { hurry: failure.costly }) : [];
-      // A run that did not finish says nothing about a wrong result.
-      if (failures.some(({ fatal }) => failure.fatal || !fatal))
-        return (await this.attribute(basic, failures, new Set(), depth + 1))?.open;
-    }
-    return failure;
+    if (this.isUnstable && !(await experiment.failureOf(failure.case))) return true;
+    const mayBeCoincidence = this.alike(failure).some(({ trigger }) => trigger.features.includes(COINCIDENCE));
+    return mayBeCoincidence && isCuredByAnyFile(failure.case, { experiment, space: this.world.space, known: [] });
   }
 
   /**
-   * For a failure that some known trigger causes. It adds nothing to a finding that has a case of one
-   * entry and worse harm, so it counts only if it stays without the triggers of those.
+   * Another case that fails, and that stands for this failure better than its own does. It may be an equivalent with a
+   * known trigger: `cp a d`, where `d/a` exists, stands for `cp a d/a`. Or it may be more basic: if a hasher misses a
+   * changed byte, it may miss the whole file.
+   */
+  private async standInFor(failure: Failure): Promise<Omit<Unexplained, 'open'> | undefined> {
+    const { space, ask, moreBasic } = this.world;
+    const known = this.triggersOf(failure);
+    const equivalents = known.length > 0 ? space.equivalents(failure.case) : [];
+    for (const subject of equivalents.filter((one) => space.has(one, known)).slice(0, 3)) {
+      const failures = (await ask(subject)).filter((other) => signatureOf(other) === signatureOf(failure));
+      if (failures.length > 0) return { subject, failures };
+    }
+    for (const subject of moreBasic(failure)) {
+      if (!space.fits(subject) || !space.allows(subject)) continue;
+      const failures = await ask(subject, { hurry: failure.costly });
+      // A run that did not finish says nothing about a wrong result.
+      if (failures.some(({ fatal }) => failure.fatal || !fatal)) return { subject, failures };
+    }
+    return undefined;
+  }
+
+  /** For a failure that has no known trigger: the most basic form of it that nothing explains. */
+  private async examine(failure: Failure, trades: number): Promise<Failure | undefined> {
+    if (await this.isFluke(failure)) return undefined;
+    const standIn = trades < MOST_TRADES ? await this.standInFor(failure) : undefined;
+    if (!standIn) return failure;
+    return (await this.attribute(standIn.subject, standIn.failures, new Set(), trades + 1))?.open;
+  }
+
+  /**
+   * Whether a new way to fail on known triggers is worth shrinking. Say that a newline is known to lose a file, on a
+   * tree of one entry. A refusal on a newline would then add nothing to that finding. So the failure counts only if it
+   * stays once the triggers of such smaller and worse symptoms are gone.
    */
   private async ifItAdds(failure: Failure): Promise<Failure | undefined> {
     const { space, ask } = this.world;
@@ -149,23 +168,19 @@ export class Knowledge {
       (known) => known.failure.case.tree.length <= 1 && severityRank(known.failure) < severityRank(failure),
     );
     if (better.length === 0) return failure;
-    const cleaner =
-      better.length < present.length
-        ? space.without(
-            failure.case,
-            better.map(({ trigger }) => trigger),
-          )
-        : undefined;
+    if (better.length === present.length) return undefined;
+    const triggers = better.map(({ trigger }) => trigger);
+    const cleaner = space.without(failure.case, triggers);
     return cleaner && (await ask(cleaner)).find((other) => signatureOf(other) === signatureOf(failure));
   }
 
   private async firstOpen(
     suspects: readonly Unexplained[],
     dismissed: ReadonlySet<string>,
-    depth: number,
+    trades: number,
   ): Promise<Unexplained | undefined> {
     for (const suspect of suspects) {
-      const open = await this.examine(suspect.open, depth);
+      const open = await this.examine(suspect.open, trades);
       if (open && !dismissed.has(signatureOf(open))) return { ...suspect, open };
     }
     return undefined;
@@ -179,10 +194,10 @@ export class Knowledge {
     start: Case,
     first: readonly Failure[],
     dismissed: ReadonlySet<string> = new Set(),
-    depth = 0,
+    trades = 0,
   ): Promise<Unexplained | undefined> {
     const { space, ask } = this.world;
-    // These fail in a way in which no trigger of the case is known to make the tool fail.
+    // Failures of a new sort on a case that still had known triggers. They are looked into last.
     const novel: Unexplained[] = [];
     let subject = start;
     let failures = first;
@@ -194,7 +209,7 @@ export class Knowledge {
       const suspects = strays.map((open) => ({ subject, failures, open }));
       const cleaner = space.without(subject, [...own, ...this.rareTriggers()]) ?? space.without(subject, own);
       const isClean = !cleaner || cleaner === subject || strays.some(({ costly }) => costly);
-      const found = isClean ? await this.firstOpen(suspects, dismissed, depth) : undefined;
+      const found = isClean ? await this.firstOpen(suspects, dismissed, trades) : undefined;
       if (found) return novel[0] ? { ...novel[0], open: found.open } : found;
       if (!cleaner || cleaner === subject) break;
       if (!isClean) novel.push(...suspects);
@@ -203,7 +218,7 @@ export class Knowledge {
     }
     for (const suspect of novel) {
       const open = await this.ifItAdds(suspect.open);
-      const found = open && (await this.firstOpen([{ ...suspect, open }], dismissed, depth));
+      const found = open && (await this.firstOpen([{ ...suspect, open }], dismissed, trades));
       if (found) return found;
     }
     return undefined;

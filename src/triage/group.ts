@@ -56,6 +56,7 @@ const includesAll = (all: readonly string[], some: readonly string[]): boolean =
 
 /** Whether the bug behind `root` accounts for `guest` too. */
 function explains({ key: root, ...host }: Groupable, { key: guest, dataLoss }: Groupable): boolean {
+  // A syncer that keeps stale entries also keeps the temporary file of a killed run. That is no second bug.
   if (root.trigger.some(({ mimickedBy }) => mimickedBy?.includes(signatureOf(guest)))) return true;
   // A bug that shows on every tree would swallow all the others, so it takes only those that break its own clause.
   if (root.trigger.length === 0) {
@@ -74,7 +75,7 @@ function explains({ key: root, ...host }: Groupable, { key: guest, dataLoss }: G
   );
 }
 
-/** A vague failure on everyday trees belongs to whichever clearer one also shows on everyday trees. */
+/** "The digest differs from the oracle's" on every tree belongs to a clearer failure on every tree, such as a leak of mtimes. */
 function hostOfVague<S extends Groupable>(groups: readonly S[][], guest: S): S[] | undefined {
   const fit = by(
     ({ key }) => !includesAll(guest.key.everydayNeeds, key.everydayNeeds),
@@ -106,6 +107,7 @@ const CLEAREST_FIRST = by(
   isFatal,
 );
 
+/** Each symptom joins the first more general one that explains it. */
 function fold<S extends Groupable>(symptoms: readonly S[]): S[][] {
   const groups: S[][] = [];
   for (const symptom of symptoms.toSorted(GENERAL_FIRST)) {
@@ -120,6 +122,14 @@ function fold<S extends Groupable>(symptoms: readonly S[]): S[][] {
   return groups;
 }
 
+/** Of two symptoms that are as small and as severe, the one that the cause is named after is shown. */
+function clearestFirst<S extends Groupable>(group: readonly S[], root: S): S[] {
+  const areEqual = (a: S, b: S): boolean =>
+    a.weight === b.weight && a.severity === b.severity && !a.key.vague && !b.key.vague;
+  const rootFirst = (a: S, b: S): number => (areEqual(a, b) ? Number(b === root) - Number(a === root) : 0);
+  return group.toSorted((a, b) => rootFirst(a, b) || CLEAREST_FIRST(a, b));
+}
+
 /** Folds symptoms into causes: worst first, and then those on everyday trees first. */
 export function groupSymptoms<S extends Groupable>(symptoms: readonly S[]): Cause<S>[] {
   const ids = new Set<string>();
@@ -130,13 +140,7 @@ export function groupSymptoms<S extends Groupable>(symptoms: readonly S[]): Caus
     const plain = idOfKey(root.key);
     const id = ids.has(plain) ? slug(`${plain}.${nameOfKey(root.key)}`) : plain;
     ids.add(id);
-    const clearest = group.toSorted(
-      (a, b) =>
-        (a.weight === b.weight && a.severity === b.severity && !a.key.vague && !b.key.vague
-          ? Number(b === root) - Number(a === root)
-          : 0) || CLEAREST_FIRST(a, b),
-    );
-    return [{ id, root, worst, symptoms: clearest }];
+    return [{ id, root, worst, symptoms: clearestFirst(group, root) }];
   });
   const isRare = ({ root }: Cause<S>): number => Number(essentials(root.key).length > 0);
   return causes.sort(

@@ -13,7 +13,7 @@ interface Member {
 /** The first of a group is its root. */
 type Group = readonly Member[];
 
-/** Where this many of a close family fail in one way, one that also fails in a worse way is still one of them. */
+/** If a space, a tab and a newline are all refused, they are one bug, even though the tab also loses a file. It takes this many. */
 const CLASS_OF = 3;
 
 const triggerOf = ([root]: Group): Key['trigger'] => root?.key.trigger ?? [];
@@ -56,6 +56,7 @@ const idsOf = (group: Group): string =>
     .join() ||
   (group[0]?.key.clause ?? '');
 
+/** Two groups are one bug if they have the same telling evidence, the same id, or related triggers that fail alike. */
 function areKin(first: Group, second: Group, all: readonly Group[]): boolean {
   const [a, b] = [first[0]?.key, second[0]?.key];
   if (a?.mechanism !== undefined && a.mechanism === b?.mechanism) return true;
@@ -64,7 +65,7 @@ function areKin(first: Group, second: Group, all: readonly Group[]): boolean {
   return areRare && shareSignatures(first, second) && covers(first, second, all) && covers(second, first, all);
 }
 
-/** The group that names a clan: a family's typical feature, or else the one that most mistakes hit, a newline before a carriage return. */
+/** Which of the joined groups names them: a family's typical feature, or else the one in most families, as a newline is. */
 function typicalFirst(a: Group, b: Group): number {
   const isTypical = (group: Group): boolean =>
     triggerOf(group).some(({ name, families }) => families.some(({ typical }) => typical === name));
@@ -79,15 +80,15 @@ function typicalFirst(a: Group, b: Group): number {
 
 /** Joins the groups that have the same telling evidence, or that fail alike on features of one family. */
 export function joinKin<S extends Member>(groups: readonly S[][]): S[][] {
-  let clans: S[][][] = [];
+  let joined: S[][][] = [];
   for (const group of groups) {
     const isKin = (member: Group): boolean => areKin(member, group, groups);
     const keepsApart = triggerOf(group).some(({ families }) => families.some((family) => family.keepsApart));
     const related = keepsApart
-      ? clans.filter((clan) => clan.every(isKin)).slice(0, 1)
-      : clans.filter((clan) => clan.some(isKin));
-    clans = [...clans.filter((clan) => !related.includes(clan)), [...related.flat(), group]];
+      ? joined.filter((set) => set.every(isKin)).slice(0, 1)
+      : joined.filter((set) => set.some(isKin));
+    joined = [...joined.filter((set) => !related.includes(set)), [...related.flat(), group]];
   }
-  const position = (clan: S[][]): number => Math.min(...clan.map((group) => groups.indexOf(group)));
-  return clans.sort((a, b) => position(a) - position(b)).map((clan) => clan.sort(typicalFirst).flat());
+  const position = (set: S[][]): number => Math.min(...set.map((group) => groups.indexOf(group)));
+  return joined.sort((a, b) => position(a) - position(b)).map((set) => set.sort(typicalFirst).flat());
 }

@@ -19,21 +19,20 @@ async function filtered<T>(items: readonly T[], test: (item: T) => Promise<boole
   return items.filter((_, index) => verdicts[index]);
 }
 
-async function isCuredWithout(
-  feature: CaseFeature,
-  subject: Case,
-  { experiment, space, known }: Setting,
-): Promise<boolean> {
+/** Whether a failure needs a feature: without it, and without the known triggers, the case passes or cannot exist. */
+async function isCuredWithout(feature: CaseFeature, subject: Case, setting: Setting): Promise<boolean> {
+  const { experiment, space, known } = setting;
   const removed = feature.remove(subject, feature.find(subject) ?? []);
+  if (!removed) return true;
+  const alone = [{ features: [feature] }];
   // A twin may have the feature whatever the tree holds, as when an edit makes a link dangle.
-  const inTreeAlone =
-    removed && !feature.find(removed) && space.fits(removed) && space.allows(removed, known) ? removed : undefined;
-  const clean = (removed && space.without(removed, [{ features: [feature] }, ...known])) ?? inTreeAlone;
-  // If the only way to do without it brings a known trigger, the experiment cannot be made.
-  if (removed && !clean && space.has(removed, known) && space.without(removed, [{ features: [feature] }])) return false;
+  const isGoneFromTree = !feature.find(removed) && space.fits(removed) && space.allows(removed, known);
+  const clean = space.without(removed, [...alone, ...known]) ?? (isGoneFromTree ? removed : undefined);
+  // A link can only become a file. If every file is known to fail, the experiment cannot be made, and shows no need.
+  if (!clean) return !space.has(removed, known) || !space.without(removed, alone);
   // If keeping a known trigger out took entries away, a cure would prove nothing about this feature.
-  if (removed && clean && clean.tree.length < removed.tree.length && !feature.everyday) return known.length === 0;
-  return !clean || !(await experiment.failureOf(clean));
+  if (clean.tree.length < removed.tree.length && !feature.everyday) return known.length === 0;
+  return !(await experiment.failureOf(clean));
 }
 
 /** Whether the case passes with another tree. One that the campaign would not allow proves nothing. */
@@ -48,7 +47,7 @@ const withFile = (tree: Tree, name: string): Tree => (byPath(tree).has(name) ? t
 export const isCuredByAnyFile = (subject: Case, setting: Setting): Promise<boolean> =>
   isCuredBy(withFile(subject.tree, 'zzz'), subject, setting);
 
-/** Whether it matters where the entries are: at the top, last, or in just this tree. */
+/** Whether it matters where the entries are. It moves them into a directory, and adds a file after them. */
 async function placeOf(subject: Case, isRare: boolean, setting: Setting): Promise<string | CaseFeature | undefined> {
   const { tree } = subject;
   // A tree with no file can be cured by any file, and is better described by what it has.
@@ -56,7 +55,8 @@ async function placeOf(subject: Case, isRare: boolean, setting: Setting): Promis
   if (!(await isCuredBy(nest(withFile(tree, 'zzz'), 'y'), subject, setting))) return undefined;
   if (!(await isCuredByAnyFile(subject, setting))) return 'at the top of the tree';
   if (!(await isCuredBy(withFile(tree, 'zzzzz'), subject, setting))) return undefined;
-  // A total does not survive one more byte in a name. If the failure does, it needs its entry to be the last.
+  // Any further file cures it. Either its entry must come last, or it depends on a total, such as the length of all the
+  // names. One more byte in a name changes that total, and leaves the entry last.
   const longer = [(name: string) => `${name}a`, (name: string) => `a${name}`].map((lengthen) =>
     renameThese(tree, tree.slice(-1), lengthen),
   );
@@ -64,20 +64,21 @@ async function placeOf(subject: Case, isRare: boolean, setting: Setting): Promis
   return cures.length < longer.length ? 'as the last entry' : COINCIDENCE;
 }
 
-/** For each feature that is a range: the amount that shrinking ended at, and whether one more fails too. */
-async function amountsOf(
-  features: readonly CaseFeature[],
-  subject: Case,
-  setting: Setting,
-): Promise<[string, string, boolean][]> {
-  const measured = features.flatMap((feature) =>
-    feature.measure ? [{ name: feature.name, ...feature.measure(subject) }] : [],
-  );
+/** The size, count or depth that shrinking ended at. */
+interface Amount {
+  readonly feature: string;
+  readonly words: string;
+  /** With one more, the case passes. */
+  readonly isExact: boolean;
+}
+
+async function amountsOf(features: readonly CaseFeature[], subject: Case, setting: Setting): Promise<Amount[]> {
+  const measured = features.flatMap(({ name, measure }) => (measure ? [{ name, ...measure(subject) }] : []));
   return Promise.all(
-    measured.map(async ({ name, words, amount, grown }): Promise<[string, string, boolean]> => {
-      const isOnly = await isCuredBy(grown.tree, subject, setting);
+    measured.map(async ({ name, words, amount, grown }) => {
+      const isExact = await isCuredBy(grown.tree, subject, setting);
       const number = amount.toLocaleString('en');
-      return [name, isOnly ? words(`exactly ${number}`) : `${words(number)} or more`, isOnly];
+      return { feature: name, words: isExact ? words(`exactly ${number}`) : `${words(number)} or more`, isExact };
     }),
   );
 }
@@ -100,7 +101,10 @@ async function failingEquivalentOf(subject: Case, failure: Failure, setting: Set
   return undefined;
 }
 
-/** Finds by experiment what a smallest failure needs: each feature is taken away in turn, and those that cure it count. */
+/**
+ * Finds by experiment what a smallest failure needs: each feature is taken away in turn, and those that cure it count.
+ * The result `isDoubtful` if no feature of the catalogue says it all, which is also what shrinking a race leaves behind.
+ */
 export async function explain(
   failure: Failure,
   unfinished: boolean,
@@ -110,37 +114,30 @@ export async function explain(
   const subject = failure.case;
   const cures = (feature: CaseFeature): Promise<boolean> => isCuredWithout(feature, subject, setting);
   const needed = failure.singleCause ? [] : await filtered(space.featuresIn(subject), cures);
-  const isSettled = failure.singleCause || unfinished;
-  const leftovers = isSettled
-    ? []
-    : await filtered(
-        space.dimensions.flatMap((one) => one.leftovers?.(subject, needed) ?? []),
-        cures,
-      );
+  // The finer experiments would say nothing on a case that is not the smallest.
+  if (failure.singleCause || unfinished)
+    return { ...identify(failure, needed, space), failure, exactly: {}, unfinished, isDoubtful: false };
+
+  const candidates = space.dimensions.flatMap((dimension) => dimension.leftovers?.(subject, needed) ?? []);
+  const leftovers = await filtered(candidates, cures);
   const identity = identify(failure, [...needed, ...leftovers], space);
-  const amounts = isSettled ? [] : await amountsOf(identity.trigger.features, subject, setting);
-  const isRare = identity.key.trigger.length > 0;
-  const isPlaced =
-    isSettled ||
-    amounts.some(([, , isOnly]) => isOnly) ||
-    identity.trigger.features.some(({ decisive, wholeNames }) => decisive || wholeNames);
-  const place = isPlaced ? undefined : await placeOf(subject, isRare, setting);
-  const { key, trigger } = typeof place === 'object' ? identify(failure, [place], space) : identity;
-  const equivalent = isSettled ? undefined : await failingEquivalentOf(subject, failure, setting);
-  const alsoHas = equivalent
-    ? space
-        .featuresIn(equivalent)
-        .filter(({ everyday }) => !everyday)
-        .map(({ name }) => name)
-    : [];
+  const { features } = identity.trigger;
+  const amounts = await amountsOf(features, subject, setting);
+  // An exact count, or a name that means something as a whole, is cured by any change, and says enough as it is.
+  const saysEnough = amounts.some(({ isExact }) => isExact) || features.some((one) => one.decisive || one.wholeNames);
+  const place = saysEnough ? undefined : await placeOf(subject, identity.key.trigger.length > 0, setting);
+  const isCoincidence = place === COINCIDENCE;
+  const { key, trigger } = isCoincidence ? identify(failure, [COINCIDENCE], space) : identity;
+  const equivalent = await failingEquivalentOf(subject, failure, setting);
+  const ofEquivalent = equivalent ? space.featuresIn(equivalent).filter(({ everyday }) => !everyday) : [];
   return {
-    key: { ...key, needs: [...new Set([...key.needs, ...alsoHas])] },
+    key: { ...key, needs: [...new Set([...key.needs, ...ofEquivalent.map(({ name }) => name)])] },
     trigger,
     equivalent,
     failure,
-    exactly: Object.fromEntries(amounts.map(([name, words]) => [name, words])),
+    exactly: Object.fromEntries(amounts.map(({ feature, words }) => [feature, words])),
     place: typeof place === 'string' ? place : undefined,
     unfinished,
-    isDoubtful: leftovers.length > 0 || typeof place === 'object',
+    isDoubtful: leftovers.length > 0 || isCoincidence,
   };
 }

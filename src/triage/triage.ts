@@ -19,7 +19,7 @@ export interface TriageOptions {
 }
 
 /** How many symptoms are looked for in one case. */
-const MOST_LESSONS = 60;
+const MOST_SYMPTOMS = 60;
 
 const asUnstable = (failure: Failure): Failure => ({
   ...failure,
@@ -49,7 +49,10 @@ export class Triage {
     private readonly options: TriageOptions,
   ) {}
 
-  /** Known triggers are kept out of every candidate, so that shrinking cannot slip into a known bug. */
+  /**
+   * Known triggers are kept out of every candidate, so that shrinking cannot slip into a known bug. An everyday one,
+   * such as "a regular file", is kept out only if the failure has done without it so far.
+   */
   private async shrink(
     start: Failure,
     failureOf: (subject: Case) => Promise<Failure | undefined>,
@@ -94,6 +97,7 @@ export class Triage {
     };
   }
 
+  /** For a failure that did not repeat: the symptom `unstable`, unless that is known, or a slow machine may be to blame. */
   private async learnUnstable(start: Failure): Promise<Symptom | undefined> {
     const isSlow = start.severity === 'hang' && this.options.isNearLimit();
     this.wasTooSlow ||= isSlow;
@@ -106,6 +110,7 @@ export class Triage {
     return this.unexplained(asUnstable(failure), unfinished);
   }
 
+  /** Confirms a failure, shrinks it, and finds its trigger. */
   private async learn(start: Failure): Promise<Symptom | undefined> {
     const { knowledge } = this;
     const experiment = knowledge.experimentOn(start);
@@ -149,7 +154,7 @@ export class Triage {
     const { knowledge } = this;
     const dismissed = new Set<string>();
     let rest = await knowledge.attribute(start.subject, start.failures);
-    for (let lesson = 0; rest && lesson < MOST_LESSONS; lesson++) {
+    for (let count = 0; rest && count < MOST_SYMPTOMS; count++) {
       const signature = signatureOf(rest.open);
       // What has been learned meanwhile, or is being learned, from another case may well explain this one too.
       const elsewhere = knowledge.inTriage.get(signature) ?? knowledge.hasTriggerFor(rest.open);
@@ -164,6 +169,7 @@ export class Triage {
     }
   }
 
+  /** A new symptom may be the shadow of a plainer one. The first related case that fails goes through triage too. */
   private async *followUp({ failure, trigger, equivalent }: Symptom): AsyncGenerator<Symptom> {
     const { space, ask } = this.knowledge.world;
     const unwanted = this.knowledge.fatalTriggers().filter((other) => other !== trigger || failure.costly);
