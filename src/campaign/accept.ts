@@ -21,14 +21,21 @@ export function otherIdsOf(finding: Finding): string[] {
 export const clausesOf = (finding: Finding): string[] =>
   [...new Set(keysOf(finding).flatMap(({ clause, vague }) => (vague ? [] : [clause])))].sort();
 
-/** An entry without `clauses` was written when ids did not yet name the changes between runs. */
-function idsOf(finding: Finding, { clauses }: Accepted): string[] {
-  const isChange = (name: string): boolean => historyDimension.catalogue.some((feature) => feature.name === name);
-  const unchanged = clauses
-    ? []
-    : keysOf(finding).map((key) => idOfKey({ ...key, trigger: key.trigger.filter(({ name }) => !isChange(name)) }));
-  return [finding.id, ...otherIdsOf(finding), ...unchanged];
+const isChange = (name: string): boolean => historyDimension.catalogue.some((feature) => feature.name === name);
+
+/** The ids that a symptom may have had when ids named only the tree: `link-to-file` was `symlink`, or its clause. */
+function formerIdsOf(key: Key): string[] {
+  const ofTheTree = key.trigger.filter(({ name }) => !isChange(name));
+  const needs = ofTheTree.length < key.trigger.length ? key.needs.filter((name) => !isChange(name)) : [];
+  return [idOfKey({ ...key, trigger: ofTheTree }), ...(needs.length > 0 ? [needs.join('.')] : [])];
 }
+
+/** An entry without `clauses` was written when ids did not yet name the changes between runs. */
+const idsOf = (finding: Finding, { clauses }: Accepted): string[] => [
+  finding.id,
+  ...otherIdsOf(finding),
+  ...(clauses ? [] : keysOf(finding).flatMap(formerIdsOf)),
+];
 
 /** Whether an entry is about this report's tool. Two targets, or two kinds, can share a file. */
 export const belongsTo = ({ kind, target }: Accepted, { command, settings }: Report): boolean =>

@@ -87,7 +87,12 @@ test("each of the first draft's cases keeps its twin, and each script tells it f
     'hasher',
     '--source',
     draft('first.cpp'),
-    ...oneTreeWith('symlink', 'several'),
+    '--trees',
+    16,
+    '--seed',
+    1,
+    '--with',
+    'symlink',
     '--json',
   ]);
   expect(report.findings).toHaveLength(3);
@@ -112,7 +117,7 @@ test.each([
   ['fifo', 'fifo'],
   ['linkbuffer', 'target-over-1022'],
 ])('the script for the bug %s tells it from a correct hasher', async (bug, feature) => {
-  const options = [...oneTreeWith(feature), '--timeout', '2s', '--bail', '--json'];
+  const options = ['--with', feature, '--trees', 8, '--seed', 1, '--timeout', '2s', '--bail', '--json'];
   const { report, cwd } = await difftest(['hasher', '--tool', await buggy(bug), ...options]);
   const run = (...command) => spawnSync('bash', [report.findings[0].repro, ...command], { cwd }).status;
   expect([run(), run(bundled)]).toEqual([1, 0]);

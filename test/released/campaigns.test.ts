@@ -1,4 +1,4 @@
-// Version 0.1.0 wrote the saved cases, reports and baselines in the folders here, by running the calls below.
+// Version 0.1.0 wrote the saved cases, reports and baselines in the folders here, by testing the faulty tools below.
 // They stand for what its users have stored, so they are never edited or made again.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,6 +11,7 @@ import { bundled, ids } from '../support/tools.js';
 
 const released = (...path) => join(project, 'test/released', ...path);
 
+// Each call leaves out the faults and changes that are newer than the baseline, since those do find more.
 const RUNS = [
   {
     folder: 'lister',
@@ -28,14 +29,14 @@ const RUNS = [
   },
   {
     folder: 'copier',
-    call: ['copier', '--trees', 10],
+    call: ['copier', '--trees', 10, '--ignore', 'failed-list,failed-read'],
     faulty: 'cp -a {tree} {out} 2>/dev/null; true',
     fixed: 'cp -a {tree} {out}',
     cases: ['full-destination', 'unreadable-source'],
   },
   {
     folder: 'rerun',
-    call: ['copier', '--rerun', '--trees', 8, '--faults', 'none'],
+    call: ['copier', '--rerun', '--trees', 8, '--faults', 'none', '--without', 'mode-change,directory-to-file,file-to-directory'],
     faulty: 'cp -anT {tree} {out}',
     fixed: 'rm -rf {out} && cp -a {tree} {out}',
     cases: ['rerun-content', 'symlink'],
@@ -54,6 +55,7 @@ describe.each(RUNS)('of the run $folder', ({ folder, call, faulty, fixed, cases 
     const { status, report } = await difftest([...call, '--tool', faulty, ...options]);
     const unaccepted = report.findings.filter(({ accepted }) => !accepted).map(({ id }) => id);
     expect([status, unaccepted, report.gone]).toEqual([0, [], []]);
+    expect(report.findings).not.toEqual([]);
   });
 });
 
