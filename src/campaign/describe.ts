@@ -177,6 +177,7 @@ export async function describeSymptom(
     private: (isPrivate && !isWithheld) || undefined,
     origin: {
       key,
+      statement: failure.statement,
       index: place?.index ?? -1,
       weight:
         weightOf(tree) +

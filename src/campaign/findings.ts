@@ -62,7 +62,7 @@ export function findingsOf(
         title:
           worst.severity === shown.severity && worst.dataLoss === shown.dataLoss
             ? evidence.title
-            : `${evidence.title}; ${lowerFirst(worst.symptom.title)}`,
+            : `${evidence.title}; at worst, ${lowerFirst(worst.statement ?? worst.symptom.title)}`,
         severity: worst.symptom.severity,
         dataLoss: worst.dataLoss,
         trees: treesShowing(

@@ -116,8 +116,9 @@ export class Loop {
     return done;
   }
 
-  private takeIn(task: Task, { tally, leads, next, afterTriage }: TaskResult): void {
-    this.recorder.counted(tally, task);
+  private takeIn(task: Task, result: TaskResult): void {
+    const { leads, next, afterTriage } = result;
+    this.recorder.counted(task, result);
     this.urgent.unshift(...next);
     if (leads.length === 0) return;
     this.working++;

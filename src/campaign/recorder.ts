@@ -15,6 +15,7 @@ import type { Baseline } from './baseline.js';
 import type { Observers } from './campaign.js';
 import type { Clock } from './clock.js';
 import type { Thread } from './crew.js';
+import type { TaskResult } from './explorer.js';
 import { CLOSE_MARKS } from './fault-cases.js';
 import { findingFiles, findingsOf } from './findings.js';
 import { programsOf } from './programs.js';
@@ -39,6 +40,8 @@ export class Recorder {
   private readonly idle = performance.eventLoopUtilization();
   private latest: Report;
   private savedAt = performance.now();
+  /** How many cases with faults there are, once the tool has been traced, and how many have been run. */
+  private faults: { planned: number; run: number } | undefined;
 
   static async start(
     session: Session,
@@ -190,18 +193,25 @@ export class Recorder {
     this.fresh = [];
   }
 
-  counted(tally: Tally, task: Task): void {
-    const { clock, schedule, session } = this;
+  /** How far the campaign is, from 0 to 1. A case with a fault costs about as much as a pool. */
+  private progress(): number {
+    const { clock, schedule, session, tally } = this;
+    const { planned = 0, run = 0 } = this.faults ?? {};
+    const trees = schedule.total / (session.options.shard?.of ?? 1);
+    const ofWork = (tally.trees + run * schedule.poolSize) / (trees + planned * schedule.poolSize);
+    return Math.max(ofWork, (performance.now() - clock.started) / (clock.ends - clock.started));
+  }
+
+  counted(task: Task, { tally, next }: TaskResult): void {
+    if (task.type === 'faults') this.faults = { planned: next.length, run: 0 };
+    if (task.type === 'case' && task.subject.fault && this.faults?.planned) this.faults.run++;
     this.catchUpWith(tally.known);
     const isFresh = tally.known === this.tally.known;
     addTally(this.tally, isFresh ? tally : { ...tally, ...noFailures() });
     if (task.type === 'pool' && tally.trees > 0) (isFresh ? this.fresh : this.stale).push(task.block);
     if (performance.now() - this.savedAt > SAVE_EVERY_MS) this.save('running');
-    const elapsed = performance.now() - clock.started;
-    const done = Math.max(
-      elapsed / (clock.ends - clock.started),
-      (this.tally.trees * (session.options.shard?.of ?? 1)) / schedule.total,
-    );
+    const elapsed = performance.now() - this.clock.started;
+    const done = this.progress();
     const failed = Object.values(this.tally.overlaps).reduce((sum, trees) => sum + trees, 0);
     this.observers.onProgress?.({
       trees: this.tally.trees,
@@ -230,6 +240,12 @@ export class Recorder {
     const isOutOfTime = performance.now() > this.clock.ends && Number.isFinite(total) && this.tally.trees < total;
     if (isStopped) this.notChecked.push({ what: 'whatever comes after the first finding', why: '--bail' });
     else if (isOutOfTime) this.notChecked.push({ what: 'the other trees', why: '--time ran out' });
+    const { planned = 1, run = 0 } = this.faults ?? {};
+    if (!isStopped && this.tally.trees > 0 && this.schedule.hasFaults && run < planned)
+      this.notChecked.push({
+        what: run > 0 ? `${planned - run} of ${planned} faults` : 'faults',
+        why: '--time ran out',
+      });
     if (probeTrouble && !this.symptoms.some(({ origin }) => origin?.key.fatal || origin?.key.clause === UNSTABLE))
       this.notChecked.push({
         what: 'a failure that did not repeat',

@@ -51,7 +51,7 @@ export class Schedule {
   /** In the whole campaign, over all shards. */
   readonly total: number;
   private readonly seedAt: (index: number) => number;
-  private readonly size: number;
+  readonly poolSize: number;
 
   constructor(
     private readonly session: Session,
@@ -72,13 +72,13 @@ export class Schedule {
       Math.floor(this.total / (options.shard?.of ?? 1)),
     );
     // A function costs no start, and memfs holds a pool only if it holds every tree in it.
-    this.size = given || options.memfs ? 1 : Math.max(1, most);
+    this.poolSize = given || options.memfs ? 1 : Math.max(1, most);
   }
 
   /** This shard's blocks. Each round is divided evenly. */
   *blocks(): Generator<Block> {
     const { length } = this.session.profile.features;
-    const perRound = Math.ceil(length / this.size);
+    const perRound = Math.ceil(length / this.poolSize);
     const { index = 1, of = 1 } = this.session.options.shard ?? {};
     const startOf = (number: number): number => Math.floor((number * length) / perRound);
     for (let number = index - 1; startOf(number) < this.total; number += of)
@@ -104,16 +104,23 @@ export class Schedule {
     }
   }
 
+  /** The cases that are not made from the campaign's trees go to the first shard. */
+  private get takesExtras(): boolean {
+    return !this.given && (this.session.options.shard?.index ?? 1) === 1;
+  }
+
+  get hasFaults(): boolean {
+    return this.takesExtras && this.session.faults.length > 0;
+  }
+
   *rest(): Generator<Task> {
-    const { faults, options, suite } = this.session;
     for (const block of this.blocks()) {
       if (block.round > 0) break;
       yield* this.looksAt(block);
     }
-    const takesExtras = !this.given && (options.shard?.index ?? 1) === 1;
-    for (const { name, history } of takesExtras ? suite.checks : [])
+    for (const { name, history } of this.takesExtras ? this.session.suite.checks : [])
       if (history) yield* loneChanges(name).map((subject): Task => ({ type: 'case', subject }));
-    if (faults.length > 0 && takesExtras) yield { type: 'faults' };
+    if (this.hasFaults) yield { type: 'faults' };
     for (const block of this.blocks())
       if (block.round > 0) yield* [{ type: 'pool', block } as const, ...this.looksAt(block)];
   }

@@ -80,6 +80,7 @@ const origin = z.object({
     needs: texts,
     everydayNeeds: texts,
   }),
+  statement: z.string().optional().describe('Its title without the trigger.'),
   index: z.int().describe("The first such tree's position in the campaign; -1 before the first tree."),
   weight: z.number(),
   hides: z.string().optional().describe('What it kept from being checked.'),
