@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Command } from '../execute/tool.js';
 import type { Report } from '../report/schema.js';
 import type { Session } from './session.js';
 
@@ -9,6 +10,7 @@ type Program = NonNullable<Report['programs']>[number];
 const MOST_PROGRAMS = 8;
 const MOST_LIBRARIES = 2;
 const LARGEST_HASHED = 16 * 2 ** 20;
+const LARGEST_SCRIPT = 2 ** 16;
 const GLUE = /^(env|sh|dash|bash)$/;
 
 /** The version of the Debian package that a program is in. Asking the program itself could do anything, and costs a run. */
@@ -40,14 +42,16 @@ function readOrNothing(path: string): string | undefined {
   }
 }
 
+/** pyenv, nvm and their like keep a program in a folder that is named after its version. */
+const versionOf = (path: string): string | undefined =>
+  path === process.execPath ? process.versions.node : (packageOf(path) ?? /\/v?(\d+\.\d+\.\d+)\/bin\//.exec(path)?.[1]);
+
 function programAt(given: string): Program[] {
   try {
     const path = realpathSync(given);
     const { size } = statSync(path);
     const sha256 = size > LARGEST_HASHED ? undefined : hash('sha256', readFileSync(path));
-    return [
-      { name: basename(given), version: path === process.execPath ? process.versions.node : packageOf(path), sha256 },
-    ];
+    return [{ name: basename(given), version: versionOf(path), sha256 }];
   } catch {
     return [];
   }
@@ -81,22 +85,40 @@ function librariesOf(paths: readonly string[]): Program[] {
   ];
 }
 
-/** The files that a command names and an interpreter read, such as the script in `node copy.js`. */
-function scriptsOf({ tool, loaded }: Session): string[] {
-  const named = Object.values(tool).flatMap(({ run, cwd }) =>
-    typeof run === 'string' ? run.split(/[\s'";|&]+/).map((word) => resolve(cwd, word)) : [],
-  );
-  return loaded.map(({ path }) => path).filter((path) => named.includes(path) && !GLUE.test(basename(path)));
+/** Launchers such as pyenv's run a dozen of these. */
+function isShellScript(path: string): boolean {
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  return size < LARGEST_SCRIPT && /^#!.*\b(ba)?sh\b/.test(readOrNothing(path) ?? '');
 }
 
+const wordsOf = (command: Command | undefined): string[] =>
+  typeof command?.run === 'string' ? command.run.split(/[\s'";|&]+/).filter(Boolean) : [];
+
 /** What was tested, as far as the trial's trace shows: the programs that ran, and the first libraries that they loaded. */
-export function programsOf(session: Session): Program[] {
-  const { tool, loaded } = session;
+export function programsOf({ tool, loaded }: Session): Program[] {
   const [source] = tool.tool?.sources ?? [];
   // The binary that difftest built has a name that says nothing.
   if (source) return programAt(source);
-  const executed = loaded.filter(({ path, executed: ran }) => ran && !GLUE.test(basename(path)));
-  const files = new Set([...executed.map(({ path }) => path), ...scriptsOf(session)]);
-  const libraries = librariesOf(loaded.map(({ path }) => path)).slice(0, MOST_LIBRARIES);
-  return [...[...files].slice(0, MOST_PROGRAMS - libraries.length).flatMap(programAt), ...libraries];
+  const commands = Object.values(tool);
+  const words = commands.flatMap(wordsOf);
+  const namedFiles = commands.flatMap((command) => wordsOf(command).map((word) => resolve(command.cwd, word)));
+  const files = loaded.filter(({ path }) => !GLUE.test(basename(path)));
+  const isNamed = (path: string): boolean => namedFiles.includes(path) || words.includes(basename(path));
+  const ran = files.filter(({ path, executed }) => executed || namedFiles.includes(path)).map(({ path }) => path);
+  // A launcher has the name of the program that it starts, which comes after it.
+  const paths = [...new Map(ran.map((path) => [basename(path), path])).values()];
+  const named = paths.filter(isNamed).flatMap(programAt);
+  const others = paths.filter((path) => !isNamed(path) && !isShellScript(path)).slice(0, MOST_PROGRAMS);
+  // What an interpreter loads before the script is no part of the tool.
+  const script = files.findIndex(({ path, executed }) => !executed && namedFiles.includes(path));
+  const libraries = librariesOf(files.slice(Math.max(0, script)).map(({ path }) => path));
+  return [...named, ...libraries.slice(0, MOST_LIBRARIES), ...others.flatMap(programAt)].slice(0, MOST_PROGRAMS);
+}
+
+/** The program with which an oracle command begins, as the PATH gives it. */
+export function oracleProgramOf({ tool }: Session): Program[] {
+  const [name = ''] = wordsOf(tool.oracle);
+  const folders = name.includes('/') ? [tool.oracle?.cwd ?? ''] : (process.env.PATH ?? '').split(':');
+  const path = name && folders.map((folder) => resolve(folder, name)).find(existsSync);
+  return path && !GLUE.test(name) ? programAt(path) : [];
 }

@@ -6,6 +6,7 @@ import { ERROR_PATHS, FAILED_CLOSE } from '../execute/error-paths.js';
 import { blankReport } from '../report/blank.js';
 import { packPairs } from '../report/pairs.js';
 import type { Finding, NotChecked, Report, Symptom } from '../report/schema.js';
+import { programWords } from '../report/summary.js';
 import { lowerFirst } from '../report/text.js';
 import { failingFindings } from '../report/verdict.js';
 import type { Known } from '../triage/attribute.js';
@@ -18,7 +19,7 @@ import type { Thread } from './crew.js';
 import type { TaskResult } from './explorer.js';
 import { CLOSE_MARKS } from './fault-cases.js';
 import { findingFiles, findingsOf } from './findings.js';
-import { programsOf } from './programs.js';
+import { oracleProgramOf, programsOf } from './programs.js';
 import type { Block, Schedule, Task } from './schedule.js';
 import type { Session } from './session.js';
 import { addTally, countTrees, emptyTally, listedFeatures, noFailures, type Tally } from './tally.js';
@@ -75,8 +76,11 @@ export class Recorder {
       receipt,
       confinement: box.confinement,
     });
+    const blank = blankReport(kind.name, subject, seed);
+    const oracle = programWords({ programs: oracleProgramOf(session) });
     this.blank = {
-      ...blankReport(kind.name, subject, seed),
+      ...blank,
+      versions: { ...(oracle && { oracle }), ...blank.versions },
       startedAt: new Date(performance.timeOrigin + clock.started).toISOString(),
       settings: Object.fromEntries(given.flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]))),
       programs: programsOf(session),

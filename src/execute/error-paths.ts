@@ -102,6 +102,12 @@ function remaining(
   );
 }
 
+/** What went wrong after the command that met the fault had exited 0. It may be that a later command failed. */
+const afterSuccess = ({ severity, outputOf, actual }: Problem, { command }: Fault): string =>
+  severity === 'refusal' && outputOf
+    ? `exit status 0 from ${command}, and then ${actual} from ${outputOf}`
+    : `exit status 0, and ${actual}`;
+
 /** What a check found under a fault, as a failure of the error path that the fault exercised. */
 export function underFault(problems: readonly Problem[], fault: Fault, hit: Hit): Problem[] {
   const [problem] = remaining(problems, fault, hit);
@@ -128,7 +134,7 @@ export function underFault(problems: readonly Problem[], fault: Fault, hit: Hit)
       vague: undefined,
       statement: fault.effect === 'peek' ? problem.statement : `When ${path.words}, ${lowerFirst(problem.statement)}`,
       expected: exitsWell ? `a failure, or ${problem.expected}` : problem.expected,
-      actual: exitsWell ? `exit status 0, and ${problem.actual}` : problem.actual,
+      actual: exitsWell ? afterSuccess(problem, fault) : problem.actual,
       output: hit.complaint ?? problem.output,
       outputOf: hit.complaint ? fault.command : problem.outputOf,
       likely: isHang ? 'The call is tried again without end.' : fault.effect === 'peek' ? problem.likely : path.likely,

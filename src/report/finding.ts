@@ -29,7 +29,9 @@ export const excuseOf = (finding: Shown): 'accepted' | 'advice' | undefined =>
   finding.accepted ? 'accepted' : finding.severity === 'advice' ? 'advice' : undefined;
 
 /** How often a finding showed. Empty where that says nothing, as for a gate's single occurrence. */
-export function frequencyOf({ trees = 0, times }: Evidence, report: Report): string {
+export function frequencyOf({ trees = 0, times, fault }: Evidence, report: Report): string {
+  // Faults are tried on a few small trees of their own.
+  if (fault) return 'under a fault';
   if (isCampaign(report)) return trees > 0 ? counted(trees, 'tree') : '';
   // Gates of version 0.1 stored this number as `trees`.
   const count = times ?? trees;

@@ -13,12 +13,14 @@ export function causeChart(report: Report): Markup {
   const { run, failed } = report.trees;
   const bars = report.findings.map((finding, at) => {
     const excuse = excuseOf(finding);
+    const bar = markup`<span class="bar" aria-hidden="true"><span style="width:${percent(finding.trees ?? 0, run)}%"></span></span>`;
     return markup`<li class="${excuse ? 'excused' : 'failed'}"><a href="#finding-${at + 1}">${at + 1}. ${finding.title}${excuse && ` (${excuse})`}</a>
 <span class="count">${frequencyOf(finding, report)}</span>
-<span class="bar" aria-hidden="true"><span style="width:${percent(finding.trees ?? 0, run)}%"></span></span></li>`;
+${!finding.fault && bar}</li>`;
   });
+  const aside = report.findings.some(({ fault }) => fault) && ' Faults are tried on trees of their own.';
   return markup`<div class="card"><ol class="chart">${lines(bars)}</ol>
-<p class="muted">${grouped(failed)} of ${counted(run, 'tree')} failed. Each bar is a share of all the trees run.</p></div>`;
+<p class="muted">${grouped(failed)} of ${counted(run, 'tree')} failed. Each bar is a share of all the trees run.${aside}</p></div>`;
 }
 
 /** Features or checks, those that never ran first, then by the share that failed. */

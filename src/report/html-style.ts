@@ -58,6 +58,7 @@ figure { overflow: hidden; border: 1px solid var(--line); border-radius: 6px; ba
 figcaption { padding: .25rem .7rem; border-bottom: 1px solid var(--line); font-size: .85rem; }
 pre { max-height: 24rem; padding: .5rem .7rem; overflow: auto; }
 pre code { white-space: pre; }
+.steps code { display: block; padding-left: 4ch; text-indent: -4ch; white-space: pre-wrap; }
 .rows { padding: .5rem 0; overflow-x: auto; }
 .row { display: flex; padding: 0 .7rem; }
 .sign, .guide { flex: none; white-space: pre; }

@@ -9,7 +9,7 @@ import {
   gridOf,
   isCampaign,
   notCheckedByReason,
-  programsOf,
+  programWords,
   remarksOf,
   settingsOf,
   tablesOf,
@@ -81,7 +81,7 @@ export function renderHtml(report: Report): string {
 <header class="${state}">
 <h1>${sign} ${words}</h1>
 <p><strong>difftest ${report.command}</strong> on <code>${report.subject}</code></p>
-${report.programs?.length ? markup`<p>Programs: <code>${programsOf(report)}</code></p>` : undefined}
+${report.programs?.length ? markup`<p>Programs: <code>${programWords(report)}</code></p>` : undefined}
 <p class="muted">${[extentOf(report), coverageOf(report)].filter(Boolean).join(' · ')}</p>
 </header>
 <main>

@@ -12,13 +12,14 @@ import {
 import { code, fenced, prose, table } from './markdown-text.js';
 import { renderReference } from './reference.js';
 import type { Finding, Report } from './schema.js';
+import { needsReplay } from './script/needs-replay.js';
 import { sideBySide } from './side-by-side.js';
 import {
   coverageOf,
   extentOf,
   gridOf,
   notCheckedByReason,
-  programsOf,
+  programWords,
   remarksOf,
   settingsOf,
   tablesOf,
@@ -28,6 +29,7 @@ import { printable, printableLines } from './text.js';
 
 // Trackers limit the length of a comment, and give a code block about this many columns.
 const MOST_LINES = 40;
+const LONGEST_SCRIPT = 10_000;
 const WIDTH = 88;
 
 const list = (items: readonly string[]): string => items.map((item) => `- ${item}`).join('\n');
@@ -35,6 +37,13 @@ const list = (items: readonly string[]): string => items.map((item) => `- ${item
 const section = (title: string, body: string): string[] => (body ? [`### ${title}`, body] : []);
 
 const excerpt = (label: string, text: string): string[] => [`${label}:`, fenced(printableLines(text, MOST_LINES))];
+
+/** The reader of a bug report cannot open a path on the writer's disk. Where there are no steps, the script stands in. */
+function scriptBlocks({ steps, symptoms }: Finding): string[] {
+  const script = steps ? undefined : symptoms[0]?.origin?.script;
+  if (!script || needsReplay(script) || script.length > LONGEST_SCRIPT) return [];
+  return ['repro.sh:', fenced(printableLines(script), 'bash')];
+}
 
 function findingBlocks(finding: Finding, number: number, report: Report): string[] {
   const excuse = excuseOf(finding);
@@ -55,6 +64,7 @@ function findingBlocks(finding: Finding, number: number, report: Report): string
     ]),
     ...fields.filter(([, value]) => value.includes('\n')).flatMap(([label, value]) => excerpt(label, value)),
     ...(finding.output ? excerpt(prose(outputLabelOf(finding)), finding.output) : []),
+    ...scriptBlocks(finding),
   ];
 }
 
@@ -68,7 +78,7 @@ export function renderMarkdown(report: Report): string {
     `## difftest ${prose(report.command)}: ${sign} ${words}`,
     list([
       `**Tested:** ${code(report.subject)}`,
-      ...(report.programs?.length ? [`**Programs:** ${code(programsOf(report))}`] : []),
+      ...(report.programs?.length ? [`**Programs:** ${code(programWords(report))}`] : []),
       `**Run:** ${extentOf(report)}`,
       ...(coverage ? [`**Coverage:** ${coverage}`] : []),
     ]),

@@ -64,7 +64,7 @@ export function coverageOf({ coverage, checks, pairs }: Report): string {
 }
 
 /** `rsync (rsync 3.2.7-1), node 20.19.0`: what was tested, as far as it is known. */
-export const programsOf = ({ programs = [] }: Report): string =>
+export const programWords = ({ programs = [] }: Pick<Report, 'programs'>): string =>
   programs
     .map(({ name, version, sha256 }) => {
       if (!version) return sha256 ? `${name} (sha256 ${sha256.slice(0, 12)})` : name;
@@ -108,9 +108,11 @@ export const remarksOf = (report: Report): string[] => [
     : []),
 ];
 
-/** How the run was made, as names and values. */
+/** How the run was made, as names and values. A receipt means nothing to a reader. */
 export const settingsOf = (report: Report): [name: string, value: string][] =>
   Object.entries({
     ...report.settings,
     ...(report.serial !== undefined && { 'serial share': `${Math.round(100 * report.serial)}%` }),
-  }).map(([name, value]) => [name, Array.isArray(value) ? value.join(', ') : String(value)]);
+  })
+    .filter(([name]) => name !== 'receipt')
+    .map(([name, value]) => [name, Array.isArray(value) ? value.join(', ') : String(value)]);

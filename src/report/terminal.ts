@@ -18,7 +18,7 @@ import {
   coverageOf,
   extentOf,
   notCheckedByReason,
-  programsOf,
+  programWords,
   remarksOf,
   tablesOf,
   type Verdict,
@@ -105,7 +105,7 @@ function verdictLines(report: Report, style: Style): string[] {
 function closingLines(report: Report, style: Style): string[] {
   const coverage = coverageOf(report);
   const notChecked = notCheckedByReason(report).map(({ what, why }) => `${what.join(', ')} (${why})`);
-  const programs = programsOf(report);
+  const programs = programWords(report);
   return [
     ...(programs ? [`Tested: ${programs}.`] : []),
     ...(coverage ? [`Coverage: ${coverage}.`] : []),

@@ -3,8 +3,9 @@ import { type Browser, chromium, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { renderHtml } from '../../src/report/html.js';
 import type { Report } from '../../src/report/schema.js';
+import { NEEDS_REPLAY } from '../../src/report/script/needs-replay.js';
 import { lacks } from '../support/needs.js';
-import { ACTIVE_TEXT, campaign, filledWith, gate, hostile, RAW, report, SPELLED_OUT } from './reports.js';
+import { ACTIVE_TEXT, campaign, filledWith, gate, hostile, RAW, report, SPELLED_OUT, withScript } from './reports.js';
 
 const inChromium = test.skipIf(lacks('chromium'));
 
@@ -45,6 +46,23 @@ inChromium('draws tree and twin side by side, and marks the difference without c
   expect(twin?.y).toBe(tree?.y);
   expect(await page.locator('#finding-2 mark').allTextContents()).toEqual(['\\xff', '\\xfe']);
   expect(await page.locator('#finding-2 .differs .sign').allTextContents()).toEqual(['- ', '+ ']);
+});
+
+inChromium('holds the script as it is, and shows all of each step', async () => {
+  const script = `#!/usr/bin/env bash\n  echo '</pre><b>' "$1" && printf 'a\\n' >&2`;
+  const shown = withScript(script);
+  const page = await open(shown);
+  expect(await page.textContent('details pre')).toBe(script);
+  expect(await page.textContent('.steps pre')).toBe(`${shown.findings[0].steps.join('\n')}\n`);
+  expect(await page.$eval('.steps pre', (pre) => pre.scrollWidth - pre.clientWidth)).toBe(0);
+  const [first, second, expected, result] = await boxes(page, '.tree');
+  expect([second?.y, result?.y]).toEqual([first?.y, expected?.y]);
+  expect(await page.locator('.chart .bar').count()).toBe(0);
+});
+
+inChromium('holds the saved case where only difftest can inject the fault', async () => {
+  const page = await open(withScript(NEEDS_REPLAY));
+  expect(JSON.parse(await page.textContent('details pre'))).toEqual({ title: 'The saved title' });
 });
 
 inChromium.each([campaign, gate, hostile])('fits a 360 px screen: report %#', async (shown) => {

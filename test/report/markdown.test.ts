@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { renderMarkdown } from '../../src/report/markdown.js';
 import { code, prose } from '../../src/report/markdown-text.js';
 import type { Report } from '../../src/report/schema.js';
-import { ACTIVE_TEXT, campaign, filledWith, gate, hostile, RAW, report, SPELLED_OUT } from './reports.js';
+import { ACTIVE_TEXT, campaign, filledWith, gate, hostile, RAW, report, SPELLED_OUT, withScript } from './reports.js';
 
 const parser = new MarkdownIt({ html: true, linkify: true });
 
@@ -25,6 +25,14 @@ test('starts with the verdict, and draws trees in a code block', () => {
   const markdown = renderMarkdown(campaign);
   expect(markdown).toMatch(/^## difftest hasher: ✗ 3 new causes \(plus 1 accepted\)\n/);
   expect(textOf(markdown, 'fence')).toMatch(/- └── a -> b +\+ └── a -> c/);
+});
+
+test('has the steps ready to paste, or the script where there are none', () => {
+  const script = '#!/usr/bin/env bash\necho "```"\n';
+  const withSteps = withScript(script);
+  expect(textOf(renderMarkdown(withSteps), 'fence')).toContain(withSteps.findings[0].steps.join('\n'));
+  expect(renderMarkdown(withSteps)).not.toContain('#!');
+  expect(textOf(renderMarkdown(withScript(script, { steps: undefined })), 'fence')).toContain(script);
 });
 
 test('an interrupted run has no verdict', () => {

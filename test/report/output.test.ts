@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { programsOf } from '../../src/campaign/programs.js';
+import { oracleProgramOf, programsOf } from '../../src/campaign/programs.js';
 import { withSession } from '../../src/campaign/session.js';
 import { renderFinding } from '../../src/report/terminal.js';
 import { file } from '../../src/tree/tree.js';
@@ -46,9 +46,16 @@ test('a report names the script that was tested, and the versions of the package
     programsOf(session),
   );
   expect(programs).toMatchObject([
-    { name: 'find' },
     { name: 'list.sh', sha256: createHash('sha256').update(files['list.sh']).digest('hex') },
     { name: 'walker', version: '1.2.3' },
     { name: 'lister', version: '4.5' },
+    { name: 'find' },
   ]);
+});
+
+test("the oracle's program is identified too", async () => {
+  const options = { kind: 'compare', tool: 'find {tree} -delete', oracle: 'rm -r {tree}', jobs: 1 };
+  const [oracle] = await withSession(options, async (session) => oracleProgramOf(session));
+  expect(oracle.name).toBe('rm');
+  expect(oracle.version ?? oracle.sha256).toMatch(/\d/);
 });

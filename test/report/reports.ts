@@ -123,6 +123,35 @@ export const campaign = report({
   notes: ['No oracle agrees with the tool, so only the contract was checked.'],
 });
 
+const {
+  symptoms: _,
+  id: __,
+  ...underFault
+} = finding({
+  title: 'When listing a directory fails, an entry is missing from the result',
+  dataLoss: true,
+  fault: { effect: 'error', call: 'list', area: 'tree', words: 'the first getdents64 on tree/a fails with EIO' },
+  steps: ['# not as root', 'mkdir tree; printf 1 >tree/a', `strace ${'-P tree/a '.repeat(20)}my-sync tree out`],
+  tree: stored(file(1, 'a', '1')),
+  laterTrees: [stored(file(1, 'a', '2'))],
+  expectedTree: stored(file(1, 'a', '1')),
+  twin: stored(),
+  labels: ['saved as 1', 'restored'],
+  output: 'cannot list a',
+  outputOf: 'save',
+});
+
+/** A report on a history under a fault, whose finding has this script. */
+export function withScript(script: string, overrides: Partial<Evidence> = {}): Report {
+  const key = { clause: 'failed-list', trigger: [], needs: [], everydayNeeds: [] };
+  const origin = { key, index: -1, weight: 1, script, case: { title: 'The saved title' } };
+  const evidence = { ...underFault, ...overrides };
+  return report({
+    programs: [{ name: 'my-sync', version: '1.2' }],
+    findings: [{ ...evidence, id: 'failed-list', symptoms: [{ ...evidence, origin }] }],
+  });
+}
+
 export const gate = report({
   command: 'matrix',
   subject: 'pool.cpp',
@@ -177,6 +206,9 @@ export function filledWith(text: string): Report {
   const evidence = {
     ...{ title, expected, actual, likely, output, repro, replay },
     needs: [text],
+    steps: [text],
+    outputOf: text,
+    fault: { effect: 'error', call: 'read', area: 'tree', words: text },
     labels: [text, text] as [string, string],
     listing: { label: text, text },
     tree: stored(file(1, `${name}\xff`, utf8(text)), symlink(2, 'link', name || 'a')),
@@ -185,6 +217,7 @@ export function filledWith(text: string): Report {
   return report({
     command: text,
     subject: text,
+    programs: [{ name: text, version: text }],
     settings: { [text]: text, list: [text] },
     versions: { [text]: text },
     findings: [finding(evidence, [`${text}!`]), finding({ id: 'other', title: text, file: text, accepted: true })],

@@ -31,6 +31,17 @@ withStrace('a failed open of an entry that is named from its directory', async (
   expect(verdictsOf(told, { TOOL: 'cp -a' })).toEqual([1, 0, 2]);
 });
 
+withStrace('a failed write that one command passes over, and the next one fails on', async () => {
+  const tool = { pack: `${TAR.PACK} || true`, unpack: TAR.UNPACK };
+  const told = await tell(
+    { kind: 'archiver', ...tool },
+    { tree: [A], fault: { call: 'write', command: 'pack', effect: 'error' } },
+  );
+  expect(told.actual).toBe('exit status 0 from pack, and then exit status 2 from unpack');
+  expect(told.paste()).toMatch(/^0$.*^2$/ms);
+  expect(verdictsOf(told, TAR)).toEqual([1, 0, 2]);
+});
+
 withStrace('a tool that never ends while a call keeps failing', async () => {
   const tool = 'until find {tree} -mindepth 1 2>/dev/null; do sleep 0.1; done';
   const fault = { call: 'list', entry: 0, effect: 'error', lasting: true };

@@ -15,6 +15,7 @@ import {
   retargeted,
   SPELLED_OUT,
   stored,
+  withScript,
 } from './reports.js';
 
 const plain = (shown: Report, width = 80): string => renderTerminal(shown, { color: false, width });
@@ -58,6 +59,17 @@ test.each<Partial<Report>>([{ status: 'interrupted' }, { status: 'running' }, { 
     expect(plain(report(overrides))).not.toContain('✓');
   },
 );
+
+test('a finding leads with its damage and its steps, and draws the tree at each run', () => {
+  const lines = plain(withScript(''), 100).split('\n');
+  expect(lines.slice(2, 5)).toEqual([
+    expect.stringMatching(/^1\. When listing .* +data loss, under a fault$/),
+    '   # not as root',
+    '   $ mkdir tree; printf 1 >tree/a',
+  ]);
+  expect(lines[6]).toMatch(/at run 1 +at run 2 +saved as 1 +restored/);
+  expect(lines).toEqual(expect.arrayContaining(['   Output of save:', 'Tested: my-sync 1.2.']));
+});
 
 test('an interrupted run with findings says both', () => {
   expect(plain(report({ status: 'interrupted', findings: [retargeted] }))).toContain('✗ 1 cause; interrupted');

@@ -7,18 +7,13 @@ import { showOutput } from '../../tree/show.js';
 import { faultWords } from '../fault-words.js';
 import { commandsOf } from './commands.js';
 import { functionsUsedBy, harness } from './harness.js';
+import { NEEDS_REPLAY } from './needs-replay.js';
 import { testOf } from './proof.js';
 import { placeholderOf, Scene, scriptSpelling, slotsOf, variableOf } from './scene.js';
 import { printing } from './step.js';
 import { isRun, lastScenes, mayFail, oracleRunOf, proofOfResult, type Story } from './story.js';
 import { alikeCalls, canInject, nthForStrace } from './strace.js';
 import { textWord } from './words.js';
-
-/** The end of a script that can only say so. */
-const NEEDS_REPLAY = `echo 'CANNOT TELL: strace cannot inject this fault. It needs difftest replay, with the saved case:' >&2
-echo "difftest replay $(cd "$(dirname "$0")" && pwd).json" >&2
-exit 2
-`;
 
 const comment = (words: string): string => `# ${showOutput(utf8(words), 400).replaceAll('\n', '\\n')}`;
 
