@@ -87,12 +87,7 @@ test("each of the first draft's cases keeps its twin, and each script tells it f
     'hasher',
     '--source',
     draft('first.cpp'),
-    '--trees',
-    16,
-    '--seed',
-    1,
-    '--with',
-    'symlink',
+    ...oneTreeWith('symlink'),
     '--json',
   ]);
   expect(report.findings).toHaveLength(3);
@@ -103,7 +98,9 @@ test("each of the first draft's cases keeps its twin, and each script tells it f
     expect([run(), run(bundled)]).toEqual([1, 0]);
     expect(readFileSync(join(cwd, repro), 'utf8').split('\n').length).toBeLessThan(90);
   }
-  expect(['tree', 'twin'].map((side) => readlinkSync(join(cwd, 'symlink', side, 'a')))).toEqual(['b', 'c']);
+  // A link that dangles is left out of the digest, so its twin is the tree without it.
+  const kept = join(cwd, 'dangling-link');
+  expect([readlinkSync(join(kept, 'tree/a')), readdirSync(join(kept, 'twin'))]).toEqual(['b', []]);
   expect(await statusOf(['replay', report.findings[0].file, '--keep', 'mtime'], { cwd })).toBe(2);
 });
 

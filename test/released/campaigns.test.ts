@@ -29,7 +29,7 @@ const RUNS = [
   },
   {
     folder: 'copier',
-    call: ['copier', '--trees', 10, '--ignore', 'failed-list,failed-read'],
+    call: ['copier', '--trees', 10, '--ignore', 'failed-list,failed-read,failed-stat'],
     faulty: 'cp -a {tree} {out} 2>/dev/null; true',
     fixed: 'cp -a {tree} {out}',
     cases: ['full-destination', 'unreadable-source'],

@@ -8,7 +8,10 @@ import { scratch } from '../support/scratch.js';
 import { bundled, ids, processesWith, script } from '../support/tools.js';
 
 const HASH = `${bundled} "$1"`;
-const OPTIONS = ['--timeout', '2s', '--quota', '20M', '--memory', '150M', '--seed', 1, '--faults', 'none', '--json'];
+const OPTIONS = ['--quota', '20M', '--memory', '150M', '--seed', 1, '--faults', 'none', '--json'];
+
+/** A hang is waited for several times over, so it gets a short limit. */
+const limitFor = (id) => ['--timeout', id === 'hang' ? '700ms' : '10s'];
 
 // NAP is a sleep of a length that no other process has, so that a survivor can be found.
 const MISDEEDS = [
@@ -49,6 +52,7 @@ describe.each(['the strongest', 'none'])('with %s confinement', (confinement) =>
       '--workdir',
       workdir,
       ...OPTIONS,
+      ...limitFor(id),
       ...confine,
     ]);
     expect([status, ids(report), readdirSync(workdir), processesWith(nap)]).toEqual([1, [id], [], []]);
@@ -81,9 +85,9 @@ describe.each(['the strongest', 'none'])('with %s confinement', (confinement) =>
 
 test.each(MISDEEDS.filter(([what]) => !/endless|setsid/.test(what)))(
   'the script for a tool that %s fails on it, and passes on a correct one',
-  async (_, __, body) => {
+  async (_, id, body) => {
     const tool = script(body.replaceAll('NAP', 'sleep 3'));
-    const { report, cwd } = await difftest(['hasher', '--tool', tool, '--trees', 1, ...OPTIONS]);
+    const { report, cwd } = await difftest(['hasher', '--tool', tool, '--trees', 1, ...OPTIONS, ...limitFor(id)]);
     const repro = (...command) =>
       spawnSync('bash', [report.findings[0].repro, ...command], { cwd, stdio: 'ignore' }).status;
     expect([repro(), repro(bundled)]).toEqual([1, 0]);
@@ -93,7 +97,18 @@ test.each(MISDEEDS.filter(([what]) => !/endless|setsid/.test(what)))(
 test('a tool that hangs on most trees is one finding, and the rest is still checked', async () => {
   const marks = scratch();
   const tool = script(`[ -z "$(find "$1" -type l)" ] || { mktemp -p ${marks}; sleep 60; }; ${HASH}`);
-  const { report } = await difftest(['hasher', '--tool', tool, '--trees', 60, '--allow-write', marks, ...OPTIONS]);
+  const { report } = await difftest([
+    'hasher',
+    '--tool',
+    tool,
+    '--trees',
+    60,
+    '--allow-write',
+    marks,
+    '--timeout',
+    '2s',
+    ...OPTIONS,
+  ]);
   expect([ids(report), report.trees.run]).toEqual([['symlink'], 60]);
   expect(readdirSync(marks).length, 'runs that hung').toBeLessThan(20);
 });

@@ -1,4 +1,4 @@
-import { UNSTABLE } from '../../case/problem.js';
+import { type Proof, UNSTABLE } from '../../case/problem.js';
 import type { Event, Hit, RunEvent } from '../../execute/log.js';
 import { isInProcess } from '../../execute/tool.js';
 import { redact } from '../../host/secrets.js';
@@ -59,9 +59,14 @@ function testIn(story: Story, last: RunEvent): string {
 }
 
 /** What keeps a tool that cannot run from getting a verdict, where a trial that succeeds cannot. */
-function guardsOf(last: RunEvent, onTrial: RunEvent | undefined): string[] {
-  if (!onTrial)
-    return [`((status == 0 || status == ${last.status} || status >= 124)) || cannot 'the tool fails in another way'`];
+function guardsOf(last: RunEvent, onTrial: RunEvent | undefined, proof: Proof | undefined): string[] {
+  if (!onTrial) {
+    const statuses = [...new Set([0, last.status])].map((status) => `status == ${status}`).join(' || ');
+    // difftest kills a tool at its limit of memory. A script can only refuse it more, and then it fails in its own words.
+    const refused =
+      proof?.by === 'limit' && proof.on === 'memory' ? ` || grep -qiE 'memory|alloc' "$notes/errors"` : '';
+    return [`((${statuses} || status >= 124))${refused} || cannot 'the tool fails in another way'`];
+  }
   const hadOneError = !onTrial.succeeded && !last.succeeded && last.stderr === onTrial.stderr;
   if (!mayFail(onTrial) || hadOneError) return [];
   return [
@@ -104,7 +109,7 @@ function atEachCall(hit: Hit, guards: readonly string[]): string[] {
 function mainLines({ failure, log }: Story, last: RunEvent, onTrial: RunEvent | undefined): string[] {
   const keepsErrors = onTrial && mayFail(onTrial) ? '; on_trial="$status $(<"$notes/errors")"' : '';
   const trial = onTrial ? [`afresh; quiet=1 trial${keepsErrors}`] : [];
-  const guards = guardsOf(last, onTrial);
+  const guards = guardsOf(last, onTrial, failure.proof);
   if (log.hit) return [...trial, ...atEachCall(log.hit, guards)];
   const attempt = ['afresh; scenario', ...guards, `is_right || ${FAIL}`];
   return [...trial, ...(failure.clause === UNSTABLE ? repeatedly(attempt) : attempt)];
