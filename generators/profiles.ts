@@ -27,6 +27,8 @@ export interface Profile {
   readonly needs?: {
     readonly bytes: number;
     readonly entries: number;
+    /** Besides what the tool itself may use. */
+    readonly memoryBytes: number;
     readonly timeoutMs: number;
     readonly shrinkTimeMs: number;
   };
@@ -90,7 +92,14 @@ export const PROFILES: readonly Profile[] = [
     features: huge,
     excluded: hostile,
     trees: huge.length,
-    needs: { bytes: 20 * 2 ** 30, entries: 300_000, timeoutMs: 600_000, shrinkTimeMs: 1_800_000 },
+    // A file of 8 GiB can be there three times without holes: in the source, in an archive and in the result.
+    needs: {
+      bytes: 25 * 2 ** 30,
+      entries: 300_000,
+      memoryBytes: 2 * 2 ** 30,
+      timeoutMs: 600_000,
+      shrinkTimeMs: 1_800_000,
+    },
   },
 ];
 

@@ -1,5 +1,5 @@
 import type { Bytes } from '../src/tree/bytes.js';
-import { bytesAt, type Content, mapBytes, outline, sameContent, sizeOf } from '../src/tree/content.js';
+import { bytesAt, type Content, mapBytes, outline, sameContent, sizeOf, toRuns } from '../src/tree/content.js';
 import { only, renameAll, renameThese, replace, rewrite, toFiles } from '../src/tree/edit.js';
 import { childrenOf, depthOf, nameOf, parentOf, plainName, relativePath } from '../src/tree/paths.js';
 import { resolve } from '../src/tree/resolve.js';
@@ -7,6 +7,7 @@ import {
   cached,
   directory,
   type Entry,
+  type File,
   file,
   filesOf,
   groupByContent,
@@ -41,11 +42,23 @@ function oddness(content: Content): number {
 const total = (measure: (content: Content) => number): ((tree: Tree) => number) =>
   cached((tree: Tree) => tree.reduce((sum, entry) => sum + measure(nameOf(entry.path)) + measure(payloadOf(entry)), 0));
 
+/** A file with more data than this, holes aside, is slow to write. */
+export const LARGEST_FILLED = 2 ** 26;
+
+function isSlowToWrite({ data, sparse }: File): boolean {
+  if (sizeOf(data) <= LARGEST_FILLED) return false;
+  return (
+    sizeOf(sparse ? toRuns(data).filter((run) => typeof run === 'string' || run[0] !== '\0') : data) > LARGEST_FILLED
+  );
+}
+
 const isOdd = ({ everyday, unnamed, periodic }: Feature): boolean => !everyday && !unnamed && !periodic;
 
 /** The order of "simpler": fewer entries, then fewer features, more of them files, fewer bytes, and plainer bytes. */
 export const treeMeasures = (features: readonly Feature[]): ((tree: Tree) => number)[] => [
   weightOf,
+  // Holes are a feature, but 8 GiB are not simpler for having them filled.
+  (tree) => filesOf(tree).filter(isSlowToWrite).length,
   cached((tree: Tree) => featuresIn(tree, features).filter(isOdd).length),
   (tree) => tree.length - filesOf(tree).length,
   total(sizeOf),

@@ -16,6 +16,7 @@ import { byId, renameThese, replace, rewrite } from '../../src/tree/edit.js';
 import { isValidName, nameOf } from '../../src/tree/paths.js';
 import { type Entry, groupBy, isFile, isSymlink, type Tree } from '../../src/tree/tree.js';
 import { mapping, type Shrinker } from '../shrinker.js';
+import { LARGEST_FILLED } from '../smaller.js';
 
 type Rewrite = (content: Content) => Content;
 
@@ -53,8 +54,6 @@ export const FIELDS: readonly Field[] = [
 const CHARACTER = new RegExp(`${MULTIBYTE.source}|[^]`, 'g');
 /** Up to this many bytes are tried one by one. */
 const SHORT = 24;
-/** Filling a larger file would turn its holes into data. */
-const LARGEST_FILLED = 2 ** 26;
 
 const charactersOf = (content: Content): Bytes[] => expand(content).match(CHARACTER) ?? [];
 const asLetters = (content: Content): Content => filled('a', sizeOf(content));

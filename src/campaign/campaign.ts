@@ -22,7 +22,7 @@ export interface Progress {
   readonly secondsLeft?: number;
 }
 
-export interface Observers extends Pick<Hooks, 'openBox'> {
+export interface Observers extends Pick<Hooks, 'openBox' | 'onLimits'> {
   /** Where the report and the saved cases are written as they come. */
   readonly folder?: RunFolder;
   onProgress?(progress: Progress): void;

@@ -1,4 +1,3 @@
-import { statfsSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import type { Profile } from '../../generators/profiles.js';
 import type { Case } from '../case/case.js';
@@ -7,7 +6,7 @@ import type { LabSetup } from '../execute/lab.js';
 import { type OpenBox, Stages } from '../execute/stages.js';
 import { isInProcess, type Tool, uses } from '../execute/tool.js';
 import { type BoxOptions, clearStaleWorkspaces } from '../host/box.js';
-import { HarnessError, UsageError } from '../host/errors.js';
+import { HarnessError } from '../host/errors.js';
 import { DEFAULT_LIMITS } from '../host/outcome.js';
 import { isOnDiskForLackOfRoom } from '../host/workspace.js';
 import type { Kind } from '../kinds/kind.js';
@@ -19,23 +18,6 @@ const SMALL_MEMORY_BYTES = 16 * 2 ** 20;
 
 export const jobsOf = (options: CampaignOptions, profile: Profile): number =>
   options.jobs ?? (profile.needs ? 1 : availableParallelism() + 1);
-
-/** A profile of very large trees goes on a disk, and only on one with room for it. */
-function workdirFor(
-  { workdir, outWorkdir }: CampaignOptions,
-  { needs, name }: Profile,
-  jobs: number,
-): string | undefined {
-  if (!needs) return workdir;
-  for (const folder of [workdir ?? tmpdir(), ...(outWorkdir ? [outWorkdir] : [])]) {
-    const { bavail, bsize, ffree, files } = statfsSync(folder);
-    if (bavail * bsize < jobs * needs.bytes || (files > 0 && ffree < jobs * needs.entries))
-      throw new UsageError(
-        `--profile ${name} needs ${needs.bytes / 2 ** 30} GiB and ${needs.entries.toLocaleString('en')} inodes for each job, and ${folder} has ${Math.floor((bavail * bsize) / 2 ** 30)} GiB free. Name a larger disk with --workdir.`,
-      );
-  }
-  return workdir ?? tmpdir();
-}
 
 const memfsBox: OpenBox = async () => {
   const { disk, fs } = (await import('../host/memory-disk.js')).memoryDisk();
@@ -56,6 +38,8 @@ export interface Hooks {
   readonly deadline?: number;
   /** Tests put a model of a machine here. */
   readonly openBox?: OpenBox;
+  /** Told what a costly profile may use, before anything is run. */
+  onLimits?(sentence: string): void;
 }
 
 /** An executor for this tool, with the places that its cases need. */
@@ -69,7 +53,8 @@ export async function executorFor(
   const jobs = jobsOf(options, profile);
   const boxes: BoxOptions = {
     confinement: isInProcess(tool) ? 'none' : options.confinement,
-    workdir: workdirFor(options, profile, jobs),
+    // Very large files go on a disk.
+    workdir: options.workdir ?? (profile.needs && tmpdir()),
     outWorkdir: options.outWorkdir,
     allowWrite: options.allowWrite,
     secondDevice: !profile.needs && (uses(tool, 'out') || uses(tool, 'path')),
@@ -110,6 +95,12 @@ export async function addAlternatives(
       stages: new Stages({}, jobsOf(options, profile), memfsBox),
       suits: fitsMemfs,
       isRehearsal: true,
+    });
+  // Making and removing 65,537 files takes a second in memory, and minutes on some disks.
+  if (profile.needs && options.workdir === undefined && options.outWorkdir === undefined)
+    executor.alternatives.push({
+      stages: new Stages({ ...executor.stages.options, workdir: undefined }, jobsOf(options, profile)),
+      suits: ({ tree }) => byteCount(tree) < SMALL_MEMORY_BYTES,
     });
   if (abilities.listing !== 'fixed' || options.workdir !== undefined || !isOnDiskForLackOfRoom())
     return abilities.listing !== 'fixed';

@@ -19,10 +19,11 @@ import { type Check, type Kind, type Suite, TRIAL_TREE } from '../kinds/kind.js'
 import { KINDS } from '../kinds/kinds.js';
 import type { HarmlessSettings } from '../report/saved-case.js';
 import type { NotChecked } from '../report/schema.js';
-import { addAlternatives, executorFor, type Hooks } from './machine.js';
+import { addAlternatives, executorFor, type Hooks, jobsOf } from './machine.js';
 import type { CampaignOptions } from './options.js';
 import { featuresNamed, profileOf } from './profile.js';
 import { issueReceipt } from './receipts.js';
+import { checkRoom } from './room.js';
 import { spaceOf } from './space.js';
 import { type ResolvedTool, resolveTool } from './tool.js';
 import { checkAllFound, runCheck, tryTool } from './trial.js';
@@ -230,7 +231,9 @@ export async function withSession<T>(
   const profile = profileOf(options);
   for (const name of options.require ?? [])
     named(`trait of a ${kind.name}`, name, asNames([...(kind.traits ?? []), FAILED_CLOSE.name]));
+  const limits = checkRoom(options, profile, jobsOf(options, profile));
   const resolved = await resolveTool(kind, options);
+  if (limits) hooks.onLimits?.(limits);
   const executor = await executorFor(kind, resolved.tool, options, profile, hooks);
   try {
     return await work(await begin(options, kind, profile, resolved, executor));

@@ -5,7 +5,7 @@ const BAR = 24;
 const REDRAW_MS = 100;
 
 /** Shows a campaign on stderr: each cause as it is confirmed and, on a terminal, a bar. */
-export function watchCampaign(): Pick<Observers, 'onProgress' | 'onCause'> & { close(): void } {
+export function watchCampaign(): Pick<Observers, 'onProgress' | 'onCause' | 'onLimits'> & { close(): void } {
   const { stderr } = process;
   const isLive = stderr.isTTY && process.env.TERM !== 'dumb';
   const wipe = (): void => void (isLive && stderr.write('\r\x1b[K'));
@@ -24,6 +24,7 @@ export function watchCampaign(): Pick<Observers, 'onProgress' | 'onCause'> & { c
       wipe();
       stderr.write(`found: ${printable(title)}\n`);
     },
+    onLimits: (sentence) => void stderr.write(`${printable(sentence)}.\n`),
     close: wipe,
   };
 }

@@ -14,7 +14,7 @@ import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { HarnessError, reasonOf, UsageError } from './errors.js';
 
-const TMPFS = 0x01021994;
+export const TMPFS = 0x01021994;
 const SHARED_MEMORY = '/dev/shm';
 
 /** Enough for several jobs whose tools all fill their quota. */

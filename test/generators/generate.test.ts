@@ -7,11 +7,13 @@ import { TOOL_WORD, toolWords } from '../../generators/features/words.js';
 import { TreeArbitrary, treeOf } from '../../generators/generate.js';
 import { CATALOGUE, excluding, PROFILES } from '../../generators/profiles.js';
 import { treeSeeds } from '../../generators/seeds.js';
+import { smallerTrees } from '../../generators/smaller.js';
 import { REFERENCE } from '../../src/kinds/hasher/models.js';
 import { everyTwin } from '../../src/kinds/hasher/twins.js';
 import { isWithinReach } from '../../src/kinds/shell-oracle.js';
-import { sizeOf } from '../../src/tree/content.js';
+import { concat, filled, sizeOf } from '../../src/tree/content.js';
 import { treeProblem } from '../../src/tree/schema.js';
+import { file } from '../../src/tree/tree.js';
 
 const [standard, plain, deep, hostile] = PROFILES;
 
@@ -92,4 +94,12 @@ test('the arbitrary shrinks a fast-check counterexample to the one entry that ma
     { seed: 1 },
   );
   expect(counterexample[0]).toMatchObject([{ type: 'symlink', path: expect.stringMatching(/^[ab]$/) }]);
+});
+
+test('shrinking a huge file never fills its holes', () => {
+  const tree = [{ ...file(1, 'name', concat('a', filled('\0', 2 ** 33), 'b')), sparse: true }];
+  const stillHuge = [...smallerTrees(tree, CATALOGUE)].flat().filter(({ data }) => sizeOf(data ?? '') > 2 ** 30);
+  expect(stillHuge).not.toEqual([]);
+  for (const entry of stillHuge)
+    expect(entry).toMatchObject({ sparse: true, data: expect.arrayContaining([['\0', expect.any(Number)]]) });
 });

@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { duration, shardOf, size, wholeNumber } from '../../src/cli/values.js';
+import { filled } from '../../src/execute/command-line.js';
 import { UsageError } from '../../src/host/errors.js';
-import { bashBytes, fillCommand, shellWord } from '../../src/host/shell.js';
+import { bashBytes } from '../../src/host/shell.js';
 import { encodeMessage, messageReader } from '../../src/host/wire.js';
-import { printing } from '../../src/report/step-script.js';
+import { printing } from '../../src/report/script/step.js';
 
 const bytesOf = (...units) => fc.string({ unit: fc.constantFrom(...units), minLength: 1, maxLength: 12 });
 const awkward = bytesOf(...' \'"\\$`*;()!%-\n{}a/');
@@ -32,7 +33,7 @@ test.each(['{tree}', '"{tree}"', "'{tree}'", '{tree}/', '"{tree}/"', ''])(
   (placeholder) => {
     fc.assert(
       fc.property(awkward, (name) => {
-        const command = fillCommand(`printf '<%s>' ${placeholder}`, { tree: shellWord(`/${name}`) }, ['tree']);
+        const command = filled(`printf '<%s>' ${placeholder}`, ['tree'], { tree: [`/${name}`] });
         expect(execFileSync('sh', ['-c', command], { encoding: 'utf8' })).toBe(
           `</${name}${placeholder.includes('/') ? '/' : ''}>`,
         );
@@ -43,7 +44,7 @@ test.each(['{tree}', '"{tree}"', "'{tree}'", '{tree}/', '"{tree}/"', ''])(
 );
 
 test('a placeholder inside a command substitution stays one word', () => {
-  const command = fillCommand(`echo "$(printf '<%s>' {tree} "{tree}")"`, { tree: shellWord("/a b'c") }, ['tree']);
+  const command = filled(`echo "$(printf '<%s>' {tree} "{tree}")"`, ['tree'], { tree: ["/a b'c"] });
   expect(execFileSync('sh', ['-c', command], { encoding: 'utf8' })).toBe("</a b'c></a b'c>\n");
 });
 
