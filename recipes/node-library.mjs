@@ -1,12 +1,17 @@
-// usage: node node-library.mjs NAME PATH...
+#!/usr/bin/env node
+// usage: node-library.mjs NAME PATH...
 //
 // Makes a command of a published Node library, for difftest to test confined. The library is looked
-// for from the working directory. A digest is printed as a line, and a list with a NUL after each path.
+// for from this file's folder. A digest is printed as a line, and a list with a NUL after each path.
 import { cp, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { relative } from 'node:path';
 import { promisify } from 'node:util';
 
-const load = createRequire(`${process.cwd()}/`);
+const load = createRequire(import.meta.url);
+
+/** Libraries differ in the order of their matches, and in how they spell them. Neither is a fault. */
+const spelledAlike = (paths) => paths.map((path) => relative('.', path)).sort();
 
 const CALLS = {
   async 'folder-hash'(root) {
@@ -29,6 +34,7 @@ const CALLS = {
   },
   'fs.cp': (source, destination) => cp(source, destination, { recursive: true }),
   'fs-extra': (source, destination) => load('fs-extra').copy(source, destination),
+  ncp: (source, destination) => promisify(load('ncp'))(source, destination),
   'tar-create': (cwd, file) => load('tar').create({ cwd, file }, ['.']),
   'tar-extract': (file, cwd) => load('tar').extract({ cwd, file }),
   async 'adm-zip-create'(source, file) {
@@ -44,6 +50,8 @@ const CALLS = {
   },
   'fast-glob': (cwd) => load('fast-glob').glob('**', { cwd, followSymbolicLinks: false, onlyFiles: false, dot: true }),
   glob: (cwd) => load('glob').glob('**', { cwd, dot: true }),
+  'glob-match': (pattern) => spelledAlike(load('glob').globSync(pattern, { nodir: true })),
+  'tinyglobby-match': (pattern) => spelledAlike(load('tinyglobby').globSync(pattern, { expandDirectories: false })),
 };
 
 const [name, ...paths] = process.argv.slice(2);
