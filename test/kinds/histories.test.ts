@@ -37,6 +37,12 @@ describe('a syncer', () => {
     ]);
   });
 
+  test('is taken through its whole history though every run differs in an ignored clause', async () => {
+    const tool = 'cp -RT {tree} {out} && chmod -R go= {out}';
+    const report = await plain('syncer', { tool, ignore: ['mode'], trees: 1 });
+    expect(ids(report)).toContain('removal');
+  });
+
   test('has a saved case that replays on another tool, and keeps the tree of each run', async () => {
     const { findings } = await plain('syncer', { tool: await syncerThat('keeps-removed'), trees: 1 });
     const keep = scratch();

@@ -15,9 +15,11 @@ export const ROOT_MODE = 'root-mode';
 export interface Expectations extends Design {
   readonly kept: readonly CopyTrait[];
   readonly required: readonly string[];
+  /** The clauses of `--ignore`. */
+  readonly ignore: readonly string[];
 }
 
-export const BASICS: Expectations = { kept: [], required: [], omits: [], followsLinks: false };
+export const BASICS: Expectations = { kept: [], required: [], ignore: [], omits: [], followsLinks: false };
 
 /** What the copy is of. */
 export interface Source {
@@ -113,11 +115,13 @@ function problemsOfRoot(root: Entry | undefined, lab: Lab, { required }: Expecta
 
 /** How `{out}` differs from its source. No `{out}` at all is an empty copy, which is right for a tree with nothing to copy. */
 export async function judgeCopy(lab: Lab, expectations: Expectations, source: Source): Promise<Problem[]> {
-  const { kept, required, omits, followsLinks } = expectations;
+  const { kept, required, ignore, omits, followsLinks } = expectations;
   const { earlier = [], allowsExtra, labels = ['source', 'result'] } = source;
   const { stage } = lab;
   const { root, tree: whole } = await lab.read('out');
-  const ofRoot = problemsOfRoot(root, lab, expectations);
+  // A history ends at its first problem, so an ignored one would hide every later run.
+  const counts = ({ clause = '' }: Problem): boolean => !ignore.includes(clause);
+  const ofRoot = problemsOfRoot(root, lab, expectations).filter(counts);
   if (root && root.type !== 'directory') return ofRoot;
 
   const nested = nameOf(stage.root);
@@ -160,12 +164,10 @@ export async function judgeCopy(lab: Lab, expectations: Expectations, source: So
     };
     return { tree: whole.map(plain), labels, first: source.tree };
   };
-  const found = differences(ordinary(wanted), ordinary(copy), COPIED_MODE);
-  if (found.length > 0)
-    return [
-      ...ofRoot,
-      ...found.map((difference) => ({ ...problemOf(difference, copy, earlier, stage.out), beside: beside(false) })),
-    ];
+  const found = differences(ordinary(wanted), ordinary(copy), COPIED_MODE)
+    .map((difference) => problemOf(difference, copy, earlier, stage.out))
+    .filter(counts);
+  if (found.length > 0) return [...ofRoot, ...found.map((problem) => ({ ...problem, beside: beside(false) }))];
   const losses = kept.flatMap(({ name, words, lost }): Problem[] => {
     const loss = lost(wanted, copy);
     if (!loss) return [];
@@ -185,5 +187,5 @@ export async function judgeCopy(lab: Lab, expectations: Expectations, source: So
       },
     ];
   });
-  return [...ofRoot, ...losses];
+  return [...ofRoot, ...losses.filter(counts)];
 }
