@@ -7,7 +7,7 @@ import type { Session } from './session.js';
 /** Whether shrinking has left anything in a failure that is about times. */
 const needsTimes = ({ case: { tree, conditions = {}, history = [] }, proof }: Failure): boolean =>
   tree.some(({ mtime }) => mtime !== undefined) ||
-  Boolean(conditions.mtime || conditions.atime) ||
+  Boolean(conditions.mtime || conditions.atime || conditions.ctime) ||
   history.flat().some((change) => change.op === 'touch' || ('time' in change && change.time)) ||
   (proof?.by === 'entry' && (proof.aspect === 'mtime' || proof.aspect === 'nanos'));
 

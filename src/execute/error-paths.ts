@@ -133,7 +133,7 @@ export function underFault(problems: readonly Problem[], fault: Fault, hit: Hit)
       fatal: undefined,
       vague: undefined,
       statement: fault.effect === 'peek' ? problem.statement : `When ${path.words}, ${lowerFirst(problem.statement)}`,
-      expected: exitsWell ? `a failure, or ${problem.expected}` : problem.expected,
+      expected: exitsWell && problem !== UNNOTICED ? `a failure, or ${problem.expected}` : problem.expected,
       actual: exitsWell ? afterSuccess(problem, fault) : problem.actual,
       output: hit.complaint ?? problem.output,
       outputOf: hit.complaint ? fault.command : problem.outputOf,

@@ -38,6 +38,18 @@ test('a hasher that depends on the order of a listing', async () => {
   expect(verdictsOf(told, REFERENCE)).toEqual([1, 0, 2]);
 });
 
+test.each([
+  ['the working directory', 'pwd', { cwd: true }],
+  ['the time zone', 'date +%Z', { timezone: 'JST-9' }],
+])('a hasher that depends on %s', async (_, leak, conditions) => {
+  const told = await tell(
+    { kind: 'hasher', tool: `{ ls {tree}; ${leak}; } | sha256sum` },
+    { check: 'together', tree: [A], conditions },
+  );
+  expect(new Set(told.paste().match(/^\w{64} /gm)).size).toBe(2);
+  expect(verdictsOf(told, REFERENCE)).toEqual([1, 0, 2]);
+});
+
 test('a copier that follows a link out of the tree', async () => {
   const told = await tell({ kind: 'copier', tool: 'cp -rL' }, { tree: [symlink(1, 'a', '../decoy/file')] });
   expect(told.steps.slice(-3)).toEqual([

@@ -11,7 +11,7 @@ const LOOKS: Readonly<Record<Aspect, string>> = {
   mode: 'stat -c %a',
   mtime: 'stat -c %y',
   nanos: 'stat -c %y',
-  xattr: 'getfattr -d',
+  xattr: 'getfattr -n user.difftest',
   acl: 'getfacl',
   holes: 'ls -ls',
 };

@@ -1,4 +1,4 @@
-import { filled } from '../../execute/command-line.js';
+import { anchored, filled } from '../../execute/command-line.js';
 import type { RunEvent } from '../../execute/log.js';
 import { redact } from '../../host/secrets.js';
 import { placeholdersIn, shellWord } from '../../host/shell.js';
@@ -7,8 +7,9 @@ import type { Story } from './story.js';
 import { bashWord, type Spelling, textWord } from './words.js';
 
 const PATHS = ['tree', 'out', 'archive', 'state', 'twin'];
-const CD = /\bcd\s/g;
-const FIRST_CD = /^cd "?\{(tree|out|state)\}"?\s*(&&|;)/;
+const CD = /\bcd\s/;
+const FIRST_CD = /^cd "?\{(tree|state)\}"?\s*(&&|;)/;
+const CHANGES_THE_SHELL = /(^|[\s;&|])(cd|export|exit|exec|set|umask|ulimit)\b/;
 
 /** Such a command may read a relative path from another directory: a shell script, or `--link-dest={state}`. */
 const MAY_MOVE = /\.sh\b|sh -c|=["']?\{|\bcd\s/;
@@ -20,28 +21,37 @@ export interface Typed {
   word(path: Bytes): string;
 }
 
+/** How a command names the case's paths: from where it starts, from the folder that it enters first, or in full. */
+function styleOf(command: string, run: RunEvent, { tool, failure }: Story): 'relative' | 'from-inside' | 'absolute' {
+  const { cwd, root, 'linked-parent': isLinked } = failure.case.conditions ?? {};
+  const paths = placeholdersIn(command).filter((name) => PATHS.includes(name));
+  const pathCount = paths.length || (tool[run.command]?.takes.length ?? 0);
+  if (cwd) return 'absolute';
+  if (pathCount <= 1 || !MAY_MOVE.test(command)) return 'relative';
+  const entersOnce = FIRST_CD.test(command) && !MAY_MOVE.test(command.slice('cd '.length));
+  return entersOnce && !root && !isLinked ? 'from-inside' : 'absolute';
+}
+
 /** The paths in it are relative, wherever that means the same. */
-export function typedOf({ tool, log }: Story, run: RunEvent, spelling: Spelling): Typed {
-  const { run: given, takes = [], build } = tool[run.command] ?? {};
-  const whole = build ? `./${run.command}` : redact(String(given)).trim();
+export function typedOf(story: Story, run: RunEvent, spelling: Spelling): Typed {
+  const { run: given, takes = [], build, cwd = '' } = story.tool[run.command] ?? {};
+  const isElsewhere = run.place === 'elsewhere';
+  const program = `${isElsewhere ? '"$here"' : '.'}/${run.command}`;
+  const whole = build ? program : redact(isElsewhere ? anchored(String(given), cwd) : String(given)).trim();
   const command = run.filling.flags?.length ? whole : whole.replaceAll(' {flags}', '');
-  const folder = `${utf8(log.folders?.[0] ?? '')}/`;
-  const pathCount = placeholdersIn(command).filter((name) => PATHS.includes(name)).length || takes.length;
-  const [, entered] = (command.match(CD)?.length === 1 && FIRST_CD.exec(command)) || [];
-  const enteredPath = entered && run.filling[entered]?.[0]?.slice(folder.length);
-  const climbs = enteredPath !== undefined && !enteredPath.includes('/') && !MAY_MOVE.test(command.slice('cd '.length));
-  const needsStart = !climbs && pathCount > 1 && /\bcd\s/.test(command);
-  const isAbsolute = !climbs && pathCount > 1 && MAY_MOVE.test(command);
+  const folder = `${utf8(story.log.folders?.[0] ?? '')}/`;
+  const style = styleOf(command, run, story);
+  const leaves = style === 'absolute' && (isElsewhere || CD.test(command));
 
   const word = (bytes: Bytes, isFirst = false): string => {
     if (run.place === 'tree' || !bytes.startsWith(folder)) return spelling.word(bytes);
     const path = bashWord(bytes.slice(folder.length));
-    if (isAbsolute) return `${needsStart ? '"$here"' : '"$PWD"'}/${path}`;
-    return climbs && !isFirst ? `../${path}` : path;
+    if (style === 'absolute') return `${leaves ? '"$here"' : '"$PWD"'}/${path}`;
+    return style === 'from-inside' && !isFirst ? `../${path}` : path;
   };
   let words = 0;
   const line = toText(filled(utf8(command), takes, run.filling, (bytes) => word(bytes, words++ === 0)));
-  return { line: needsStart ? `here=$PWD; ${line}` : line, word };
+  return { line: `${leaves ? 'here=$PWD; ' : ''}${isElsewhere ? 'cd /; ' : ''}${line}`, word };
 }
 
 /** One program with its arguments, which another can be put in front of. */
@@ -59,5 +69,5 @@ export function commandOf(story: Story, run: RunEvent, { line }: Typed, tracer?:
   if (isSimple(line)) return [...variables, ...(tracer ? [tracer] : []), line].join(' ');
   if (tracer) return [...variables, tracer, `bash${run.pipefail ? ' -o pipefail' : ''} -c`, shellWord(line)].join(' ');
   if (variables.length > 0) return `(export ${variables.join(' ')}; ${line})`;
-  return /\b(cd|export|exit|exec|set|umask|ulimit)\b/.test(line) ? `(${line})` : line;
+  return CHANGES_THE_SHELL.test(line) ? `(${line})` : line;
 }

@@ -30,6 +30,9 @@ function hasOnlyOlderTimes({ history = [] }: Case): boolean {
   return times.length > 0 && times.every((time) => time === 'older');
 }
 
+/** An entry is moved out and back only to give it its place in a listing. */
+const isReordering = (step: Step): boolean => step.op === 'rename' && [step.from, step.path].includes('aside');
+
 function commandsOf(step: Step, { log, timesMatter, failure }: Story, spelling: Spelling): string[] {
   if (step.op === 'touch-all') {
     const touch = failure.case.conditions?.atime ? `-had @${step.atime}` : `-hd @${step.mtime}`;
@@ -38,6 +41,7 @@ function commandsOf(step: Step, { log, timesMatter, failure }: Story, spelling: 
       : [];
   }
   if (step.op === 'touch' && !timesMatter && (step.mtime === BASE_TIME || log.now !== undefined)) return [];
+  if (isReordering(step) && !failure.case.conditions?.order) return [];
   if (step.op === 'write' && step.data === '' && log.now === undefined) return [`touch ${spelling.path(step.path)}`];
   return [stepCommand(step, spelling, log.now).replace('$((now +', '$((EPOCHSECONDS +')];
 }

@@ -77,10 +77,12 @@ function openingLines(story: Story, runs: readonly RunEvent[], lines: readonly s
   const builds = Object.entries(story.tool).flatMap(([name, { build }]) =>
     build && runs.some(({ command }) => command === name) ? [`${build} -o ${name}`] : [],
   );
+  const { locale } = story.failure.case.conditions ?? {};
   const otherPlace = orderMatters(story) ? '/var/tmp' : '/dev/shm';
   const hasOther = lines.some((line) => line.includes('"$other"'));
   return [
     ...(story.failure.case.tree.some(isUnreadable) ? ['# not as root'] : []),
+    ...(locale && locale !== 'C' ? [`# with the locale ${locale} installed`] : []),
     ...builds,
     ...(hasOther ? [`export other=$(mktemp -d -p ${otherPlace})  # on another filesystem`] : []),
   ];
