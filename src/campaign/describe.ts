@@ -2,7 +2,7 @@ import type { CaseFeature } from '../../generators/dimensions/dimension.js';
 import { momentsOf } from '../../generators/dimensions/moments.js';
 import { weightOf } from '../../generators/smaller.js';
 import { encodeCase } from '../case/encoding.js';
-import { type Failure, UNSTABLE } from '../case/problem.js';
+import { type Failure, isAboutTimes, UNSTABLE } from '../case/problem.js';
 import { OutOfTime } from '../execute/executor.js';
 import type { Log } from '../execute/log.js';
 import { redact } from '../host/secrets.js';
@@ -45,6 +45,13 @@ const treesAtEachRun = ({ case: subject }: Failure): Tree[] =>
     }),
   );
 
+/** A result is drawn without those mtimes too, unless they are what is wrong. */
+function withoutMovedTimes(tree: Tree, { case: subject, proof }: Failure, later: readonly Tree[]): Tree {
+  if (later.length === 0 || isAboutTimes(proof)) return tree;
+  const drawn = new Set([subject.tree, ...later].flat().map(({ mtime }) => mtime));
+  return tree.map((entry) => (drawn.has(entry.mtime) ? entry : { ...entry, mtime: undefined }));
+}
+
 /** A history's result is mostly compared with its last tree, which is drawn anyway. */
 const isLastTree = (tree: Tree | undefined, later: readonly Tree[]): boolean =>
   differences(tree ?? [], later.at(-1) ?? tree ?? []).length === 0;
@@ -53,9 +60,9 @@ const isLastTree = (tree: Tree | undefined, later: readonly Tree[]): boolean =>
 export function evidenceOf(failure: Failure, log?: Log): Evidence {
   const { beside, case: subject } = failure;
   const { tree, flags, fault } = subject;
-  const drawn = (some: Tree | undefined): Evidence['tree'] =>
-    some && isDrawable(some) ? encodeTree(some.map(withoutSecrets)) : undefined;
   const [, ...later] = subject.history ? treesAtEachRun(failure) : [];
+  const drawn = (some: Tree | undefined): Evidence['tree'] =>
+    some && isDrawable(some) ? encodeTree(withoutMovedTimes(some, failure, later).map(withoutSecrets)) : undefined;
   return {
     title: failure.statement,
     severity: failure.severity,

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Failure } from '../case/problem.js';
+import { type Failure, isAboutTimes } from '../case/problem.js';
 import type { Log } from '../execute/log.js';
 import type { Story } from '../report/script/story.js';
 import type { Session } from './session.js';
@@ -9,7 +9,7 @@ const needsTimes = ({ case: { tree, conditions = {}, history = [] }, proof }: Fa
   tree.some(({ mtime }) => mtime !== undefined) ||
   Boolean(conditions.mtime || conditions.atime || conditions.ctime) ||
   history.flat().some((change) => change.op === 'touch' || ('time' in change && change.time)) ||
-  (proof?.by === 'entry' && (proof.aspect === 'mtime' || proof.aspect === 'nanos'));
+  isAboutTimes(proof);
 
 /** A failure and its recording, with what a script needs to know of the campaign. */
 export function storyOf(session: Session, title: string, failure: Failure, log: Log): Story {

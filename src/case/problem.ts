@@ -41,6 +41,9 @@ export type Proof =
   /** Any one of these will do. */
   | { readonly by: 'any'; readonly proofs: readonly Proof[] };
 
+export const isAboutTimes = (proof: Proof | undefined): boolean =>
+  proof?.by === 'entry' && (proof.aspect === 'mtime' || proof.aspect === 'nanos');
+
 /** What a check found wrong. Only the first three fields are needed. */
 export interface Problem {
   /** A sentence without a full stop. The trigger is put before it to make the title. */

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { oracleProgramOf, programsOf } from '../../src/campaign/programs.js';
 import { withSession } from '../../src/campaign/session.js';
 import { renderFinding } from '../../src/report/terminal.js';
-import { file } from '../../src/tree/tree.js';
+import { directory, file } from '../../src/tree/tree.js';
 import { scratch } from '../support/scratch.js';
 import { tell } from './stories.js';
 
@@ -27,6 +27,12 @@ test('a complaint beside a wrong result is shown, under the command that printed
   const pack = 'tar -C {tree} --exclude=z -cf {archive} . && { [ ! -e {tree}/z ] || echo skipped {tree}/z >&2; }';
   const told = await tell({ kind: 'archiver', pack, unpack: 'tar -C {out} -xpf {archive}' }, { tree: Z });
   expect(shown(told)).toMatch(/Output of pack:\n +│ skipped tree\/z\n/);
+});
+
+test('a history is drawn at each run beside its result, with no time that a change moved', async () => {
+  const subject = { tree: [directory(1, 'a'), file(2, 'a/b', '1')], history: [[{ op: 'remove', entry: 2 }]] };
+  const told = await tell({ kind: 'syncer', tool: 'cp -a {tree}/. {out}' }, subject);
+  expect(shown(told)).toMatch(/at run 1 +at run 2 +result\n( +└── a\/){3}\n +- +└── b "1" +\+ +└── b "1"\n/);
 });
 
 test('a report names the script that was tested, and the versions of the packages that it loaded', async () => {
