@@ -57,6 +57,7 @@ withStrace('a mover that is killed, though it would have cleaned up after a fail
   const told = await tell({ kind: 'mover', tool: careless }, { tree: [A], fault });
   expect(told.dataLoss).toBe(true);
   expect(verdictsOf(told, { TOOL: 'mkdir {out} && cp -a {tree}/. {out} && rm -r {tree}' })).toEqual([1, 0, 2]);
+  expect(told.repro().stderr).toBe('');
   const unmet = told.repro({ TOOL: 'mv' });
   expect([unmet.status, unmet.stderr]).toEqual([2, expect.stringContaining('difftest replay')]);
 });

@@ -67,8 +67,8 @@ try() {
   local line=\${!1}
   ${filling.join('\n  ')}
   status=0; [[ ! -e $last ]] || mv "$last" "$previous"
-  (cd "\${cwd:-$from}" && ulimit -Sn 1024 && $limit timeout -k 1 ${seconds} "\${confine[@]}" \\
-    env LC_ALL=C.UTF-8 TZ=UTC TMPDIR="$work/tmp" "\${@:2}" \${shell:-sh} -c "$line") <"\${input:-/dev/null}" >"$last" 2>"$notes/errors" || status=$?
+  { (cd "\${cwd:-$from}" && ulimit -Sn 1024 && $limit timeout -k 1 ${seconds} "\${confine[@]}" \\
+    env LC_ALL=C.UTF-8 TZ=UTC TMPDIR="$work/tmp" "\${@:2}" \${shell:-sh} -c "$line") <"\${input:-/dev/null}" >"$last" 2>"$notes/errors"; } 2>/dev/null || status=$?
   [[ -n $quiet ]] || show
 }
 run() { try "$@"; ((status == 0)) || { [[ -z $quiet ]] || show; cannot "the $1 command fails, where it did not before"; }; }
