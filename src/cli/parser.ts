@@ -42,8 +42,19 @@ const completionCommand: CommandModule = {
   handler: () => void parser.showCompletionScript(),
 };
 
+interface Internals {
+  getInternalMethods?(): { getUsageInstance?(): { cacheHelpMessage?(): void } };
+}
+
+/** Whenever a command starts, yargs lays out its help to show beside an error. That is slow, and errors here come without it. */
+function skipHelpForErrors(): void {
+  const usage = (parser as Internals).getInternalMethods?.().getUsageInstance?.();
+  if (usage) usage.cacheHelpMessage = () => undefined;
+}
+
 export async function parseAndRun(): Promise<void> {
   tuneV8();
+  skipHelpForErrors();
   await [campaignCommands, runCommands, gateCommands, aidCommands]
     .reduce((all, add) => add(all), parser)
     .command(completionCommand)
