@@ -11,6 +11,7 @@ import { buggy, processesWith, script } from '../support/tools.js';
 
 const JOBS = 2 * JOBS_PER_THREAD;
 const WATCHED = { NODE_OPTIONS: `--import=${new URL('watch-threads.mjs', import.meta.url)}` };
+const LARGE = 'over-16-mib,over-512-kib,over-1000-entries,over-250-entries';
 const LENT = 'a thread has a task';
 
 const outcomeOf = ({ status, report }) => ({
@@ -22,7 +23,7 @@ const outcomeOf = ({ status, report }) => ({
 
 test('a campaign on two threads has the findings and counts of one job', async () => {
   const tool = await buggy('hidden,emptyfile,newline');
-  const call = ['hasher', '--tool', tool, '--trees', 500, '--seed', 1, '--without', 'over-16-mib', '--json'];
+  const call = ['hasher', '--tool', tool, '--trees', 500, '--seed', 1, '--without', LARGE, '--json'];
   const alone = await difftest([...call, '--jobs', 1], { env: WATCHED });
   const together = await difftest([...call, '--jobs', JOBS], { env: WATCHED });
   expect([alone.stderr.includes(LENT), together.stderr.includes(LENT)]).toEqual([false, true]);

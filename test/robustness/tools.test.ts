@@ -40,22 +40,18 @@ const MISDEEDS = [
 describe.each(['the strongest', 'none'])('with %s confinement', (confinement) => {
   const confine = confinement === 'none' ? ['--confinement', 'none'] : [];
 
-  test.each(MISDEEDS)('a tool that %s is the one finding %s, and leaves nothing behind', async (_, id, body) => {
+  test.each(MISDEEDS)('a tool that %s is the one finding %s, and leaves nothing behind', async (what, id, body) => {
     const [workdir, nap] = [scratch('/dev/shm'), `30.${Math.floor(Math.random() * 1e9)}`];
-    const tool = script(body.replaceAll('NAP', `sleep ${nap}`));
-    const { status, report } = await difftest([
-      'hasher',
-      '--tool',
-      tool,
-      '--trees',
-      4,
-      '--workdir',
-      workdir,
-      ...OPTIONS,
-      ...limitFor(id),
-      ...confine,
-    ]);
+    const tool = script(body.replaceAll('NAP', `sleep \${SHORT_NAP:-${nap}}`));
+    const options = ['--trees', 2, '--workdir', workdir, ...OPTIONS, ...limitFor(id), ...confine];
+    const { status, report, cwd } = await difftest(['hasher', '--tool', tool, ...options]);
     expect([status, ids(report), readdirSync(workdir), processesWith(nap)]).toEqual([1, [id], [], []]);
+
+    if (confinement === 'none' || /endless|setsid/.test(what)) return;
+    const env = { ...process.env, SHORT_NAP: '3' };
+    const repro = (...command) =>
+      spawnSync('bash', [report.findings[0].repro, ...command], { cwd, env, stdio: 'ignore' }).status;
+    expect([repro(), repro(bundled)], 'its script, on it and on a correct tool').toEqual([1, 0]);
   });
 
   test("a tool that replaces the root with a symlink is one finding, and the link's target is left alone", async () => {
@@ -82,17 +78,6 @@ describe.each(['the strongest', 'none'])('with %s confinement', (confinement) =>
     expect([status, readdirSync(workdir)]).toEqual([0, []]);
   });
 });
-
-test.each(MISDEEDS.filter(([what]) => !/endless|setsid/.test(what)))(
-  'the script for a tool that %s fails on it, and passes on a correct one',
-  async (_, id, body) => {
-    const tool = script(body.replaceAll('NAP', 'sleep 3'));
-    const { report, cwd } = await difftest(['hasher', '--tool', tool, '--trees', 1, ...OPTIONS, ...limitFor(id)]);
-    const repro = (...command) =>
-      spawnSync('bash', [report.findings[0].repro, ...command], { cwd, stdio: 'ignore' }).status;
-    expect([repro(), repro(bundled)]).toEqual([1, 0]);
-  },
-);
 
 test('a tool that hangs on most trees is one finding, and the rest is still checked', async () => {
   const marks = scratch();

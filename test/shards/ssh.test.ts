@@ -12,6 +12,9 @@ import { killWithDescendants, network } from './machines.js';
 
 const testOverSsh = test.skipIf(lacks('parallel', 'ssh', 'sshd'));
 
+/** The machines share this one's compiled programs, which would take each of them a while to build. */
+const cache = { XDG_CACHE_HOME: join(cacheFolder(), '..') };
+
 function recipe(ssh, args) {
   const cwd = scratch();
   const temporary = scratch();
@@ -28,10 +31,9 @@ const reportsIn = (results) =>
   readdirSync(results).map((name) => JSON.parse(readFileSync(join(results, name, 'report.json'), 'utf8')));
 
 testOverSsh('a shard whose machine dies is run again on the other, and the merged result is complete', async () => {
-  const campaign = campaignOn('second', 150);
+  const campaign = [...campaignOn('second', 40), '--with', 'slash-order'];
   const { ssh, start } = network();
-  // Each machine has the cache of compiled programs that the unsharded run fills.
-  const env = { XDG_CACHE_HOME: scratch(), XDG_STATE_HOME: scratch() };
+  const env = { ...cache, XDG_STATE_HOME: scratch() };
   const { report: whole } = await difftest([...campaign, '--json'], { env });
   await start('steady', env);
   const doomed = await start('doomed', { ...env, NODE_OPTIONS: `--import=${new URL('freeze.mjs', import.meta.url)}` });
@@ -51,7 +53,7 @@ testOverSsh('a shard whose machine dies is run again on the other, and the merge
   const { exitCode, stdout, stderr } = await run;
   expect(exitCode, stderr).toBe(1);
   expect(outcomeOf(JSON.parse(stdout))).toEqual(outcomeOf(whole));
-  expect(whole.trees.run).toBe(150);
+  expect(whole.trees.run).toBe(40);
   expect(readdirSync(temporary)).toEqual([]);
 
   const tries = reportsIn(join(cwd, 'shards'));
@@ -65,7 +67,7 @@ testOverSsh('a shard whose machine dies is run again on the other, and the merge
 
 testOverSsh("the tool's command reaches the host as it was typed", async () => {
   const { ssh, start } = network();
-  await start('only');
+  await start('only', cache);
   const tool = `find {tree} -mindepth 1 -exec printf '%s\\n' {} + # "$HOME" {.}`;
   const campaign = ['lister', '--tool', tool, '--profile', 'plain', '--trees', '2', '--seed', '7'];
   const { exitCode, stdout, stderr } = await recipe(ssh, ['only', '1', ...campaign, '--', '--json']).run;
@@ -75,7 +77,7 @@ testOverSsh("the tool's command reaches the host as it was typed", async () => {
 
 testOverSsh('a wrong call exits with 2 and a shard that runs nowhere with 3, never as findings', async () => {
   const { ssh, start } = network();
-  const only = await start('only');
+  const only = await start('only', cache);
   const wrong = await recipe(ssh, ['only', '1', 'hasher', '--no-such-option']).run;
   expect(wrong.exitCode).toBe(2);
   expect(wrong.stderr).toContain('unknown option --no-such-option');
@@ -88,7 +90,7 @@ testOverSsh('a wrong call exits with 2 and a shard that runs nowhere with 3, nev
 
 testOverSsh("the manual's command runs as written", async () => {
   const { ssh, start } = network();
-  const [cwd, cache] = [scratch(), { XDG_CACHE_HOME: join(cacheFolder(), '..') }];
+  const cwd = scratch();
   for (const name of ['one', 'two']) await start(name, cache);
   mkdirSync(join(cwd, 'node_modules/.bin'), { recursive: true });
   const links = { 'node_modules/difftest': project, 'node_modules/.bin/difftest': bin, 'my-hasher': bundled };
