@@ -89,12 +89,19 @@ export function evidenceOf(failure: Failure, log?: Log): Evidence {
 
 const listed = (items: readonly string[]): string => new Intl.ListFormat('en').format(items);
 
-/** "With -b and a link as the destination, when ..., the statement". */
-function titleOf(
-  { failure, trigger, key }: Symptom,
-  catalogue: readonly CaseFeature[],
-  wordsOf: (feature: CaseFeature) => string,
-): string {
+type Wording = (feature: CaseFeature) => string;
+
+/** "with -b and a link as the destination", "when a file is edited". */
+function phrasesOf(features: readonly CaseFeature[], wordsOf: Wording): string[] {
+  return (['with', 'depending on', 'when'] as const).flatMap((conjunction) => {
+    const own = features.filter((feature) => (feature.conjunction ?? 'with') === conjunction);
+    const flagsFirst = own.toSorted((a, b) => Number(b.words.startsWith('-')) - Number(a.words.startsWith('-')));
+    return own.length > 0 ? [`${conjunction} ${listed(flagsFirst.map(wordsOf))}`] : [];
+  });
+}
+
+/** The trigger, and then what goes wrong. */
+function titleOf({ failure, trigger, key }: Symptom, catalogue: readonly CaseFeature[], wordsOf: Wording): string {
   const { statement, covers = [] } = failure;
   const isChange = ({ conjunction }: CaseFeature): boolean => conjunction === 'when';
   const rare = key.trigger.length > 0 ? trigger.features : [];
@@ -102,12 +109,18 @@ function titleOf(
   const everyday = catalogue.filter((feature) => isChange(feature) && key.everydayNeeds.includes(feature.name));
   const named = rare.some(isChange) ? rare : [...rare, ...everyday.slice(-1)];
   const unsaid = named.filter(({ name, words }) => !covers.includes(name) && !lowerFirst(statement).includes(words));
-  const parts = (['with', 'depending on', 'when'] as const).flatMap((conjunction) => {
-    const features = unsaid.filter((feature) => (feature.conjunction ?? 'with') === conjunction);
-    const flagsFirst = features.toSorted((a, b) => Number(b.words.startsWith('-')) - Number(a.words.startsWith('-')));
-    return features.length > 0 ? [`${conjunction} ${listed(flagsFirst.map(wordsOf))}`] : [];
-  });
-  return upperFirst([...parts, parts.length > 0 ? lowerFirst(statement) : statement].join(', '));
+  const phrases = phrasesOf(unsaid, wordsOf);
+  return upperFirst([...phrases, phrases.length > 0 ? lowerFirst(statement) : statement].join(', '));
+}
+
+/** What a symptom keeps from being checked. A tool that stops hides all else, and a wrong digest on every tree hides other wrong ones. */
+function hiddenBy({ trigger, key }: Symptom, wordsOf: Wording): string | undefined {
+  const phrases = phrasesOf(trigger.features, wordsOf);
+  const cases = phrases.length > 0 ? `cases ${phrases.join(', ')}` : 'all trees';
+  const own = trigger.features.find(({ hides }) => hides)?.hides;
+  if (own) return own;
+  if (key.fatal) return `everything else on ${cases}`;
+  return key.vague && key.trigger.length === 0 ? `other differences from the oracle on ${cases}` : undefined;
 }
 
 /** A feature's hint counts only if taking that one feature away cured the failure, and the failure is of the sort that the hint explains. */
@@ -191,7 +204,7 @@ export async function describeSymptom(
         2 * (failure.case.flags?.length ?? 0) +
         (failure.case.operands?.length ?? 0) +
         (failure.case.history?.flat().length ?? 0),
-      hides: trigger.features.find(({ hides }) => hides)?.hides,
+      hides: hiddenBy(symptom, wordsOf),
       case: isSavable ? savedCaseOf(session, title, failure) : undefined,
       script: story && renderRepro(story),
     },

@@ -21,14 +21,7 @@ const treesShowing = (names: readonly string[], overlaps: Overlaps): number =>
 
 /** What a cause kept from being checked. */
 function hiddenBy(id: string, symptoms: readonly Symptom[]): NotChecked[] {
-  const hidden = symptoms.flatMap(({ origin, needs }) => {
-    const cases = needs.length > 0 ? `cases with ${needs.join(' and ')}` : 'all trees';
-    if (origin?.hides) return [origin.hides];
-    if (origin?.key.fatal) return [`everything else on ${cases}`];
-    return origin?.key.vague && origin.key.trigger.length === 0
-      ? [`other differences from the oracle on ${cases}`]
-      : [];
-  });
+  const hidden = symptoms.flatMap(({ origin }) => origin?.hides ?? []);
   return [...new Set(hidden)].slice(0, 3).map((what) => ({ what, why: HIDDEN + id }));
 }
 

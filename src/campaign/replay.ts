@@ -107,7 +107,7 @@ async function underLikeFaults(session: Session, subject: Case, missed: Result):
       !fault ||
       like.effect !== fault.effect ||
       like.command !== fault.command ||
-      errorPathOf(like) !== errorPathOf(fault)
+      errorPathOf(like).name !== errorPathOf(fault).name
     )
       continue;
     result = await session.executor.run({ ...subject, fault: like }, { afresh: true, record: true });

@@ -30,6 +30,7 @@ const BY_CALL: Partial<Record<CallName, ErrorPath>> = {
   ),
   stat: errorPath('failed-stat', 'a stat fails', 'Any error from stat is taken for "there is no such file".'),
   read: errorPath('failed-read', 'a read fails', IGNORED),
+  readlink: errorPath('failed-read', 'reading a link fails', IGNORED),
   remove: errorPath('failed-remove', 'removing an entry fails', IGNORED),
   close: FAILED_CLOSE,
 };
@@ -65,13 +66,13 @@ const OTHERS = {
 export const ERROR_PATHS: readonly ErrorPath[] = [
   UNREADABLE,
   FULL,
-  ...Object.values(BY_CALL),
+  ...Object.values(BY_CALL).filter((path) => path !== BY_CALL.readlink),
   ...Object.values(OTHERS),
 ];
 
 export function errorPathOf({ effect, call, writes, area }: Fault): ErrorPath {
   if (effect === 'error' && area === 'state' && !writes) return OTHERS.state;
-  if (effect === 'error') return BY_CALL[call === 'readlink' ? 'read' : call] ?? (writes ? FULL : UNREADABLE);
+  if (effect === 'error') return BY_CALL[call] ?? (writes ? FULL : UNREADABLE);
   if (effect === 'short') return call === 'read' ? OTHERS.shortRead : OTHERS.shortWrite;
   if (effect === 'swap') return area === 'tree' ? OTHERS.sourceSwap : OTHERS.destinationSwap;
   return { 'unknown-type': OTHERS.unknownType, kill: OTHERS.interrupted, vanish: OTHERS.vanish, peek: OTHERS.peek }[

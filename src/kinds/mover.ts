@@ -45,6 +45,16 @@ async function lossesOf(lab: Lab, tree: Tree): Promise<Problem[]> {
   ];
 }
 
+/** A copy that is missing or wrong, of an entry that has been deleted. */
+const asLoss = (problem: Problem): Problem => ({
+  ...problem,
+  dataLoss: true,
+  statement:
+    problem.clause === 'missing'
+      ? 'An entry is deleted that was never copied'
+      : 'A file is deleted though its copy is wrong',
+});
+
 const moves = (expectations: Expectations): Check => ({
   name: 'move',
   words: 'the result is what the tree was, and the tree is gone',
@@ -54,10 +64,9 @@ const moves = (expectations: Expectations): Check => ({
     const left = await lab.read('tree');
     const isGone = ({ clause, paths: [path = ''] = [] }: Problem): boolean =>
       (clause === 'missing' || clause === 'content') && !byPath(left.tree).has(path);
-    const problems = (await judgeCopy(lab, expectations, { tree })).map((problem) => ({
-      ...problem,
-      dataLoss: isGone(problem),
-    }));
+    const problems = (await judgeCopy(lab, expectations, { tree })).map((problem) =>
+      isGone(problem) ? asLoss(problem) : problem,
+    );
     if (!left.root || problems.length > 0) return problems;
     const [first] = left.tree;
     return [

@@ -97,15 +97,6 @@ const GENERAL_FIRST = by(
   severityRank,
   needCount,
 );
-const CLEAREST_FIRST = by(
-  isVague,
-  ({ key }) => key.singleCause,
-  ({ weight }) => weight,
-  ({ dataLoss }) => !dataLoss,
-  severityRank,
-  needCount,
-  isFatal,
-);
 
 /** Each symptom joins the first more general one that explains it. */
 function fold<S extends Groupable>(symptoms: readonly S[]): S[][] {
@@ -122,12 +113,24 @@ function fold<S extends Groupable>(symptoms: readonly S[]): S[][] {
   return groups;
 }
 
-/** Of two symptoms that are as small and as severe, the one that the cause is named after is shown. */
+/**
+ * The symptom to show comes first. It is the smallest, unless one more entry shows worse harm. Of two that are
+ * alike in both, it is the one that the cause is named after.
+ */
 function clearestFirst<S extends Groupable>(group: readonly S[], root: S): S[] {
-  const areEqual = (a: S, b: S): boolean =>
-    a.weight === b.weight && a.severity === b.severity && !a.key.vague && !b.key.vague;
-  const rootFirst = (a: S, b: S): number => (areEqual(a, b) ? Number(b === root) - Number(a === root) : 0);
-  return group.toSorted((a, b) => rootFirst(a, b) || CLEAREST_FIRST(a, b));
+  const least = Math.min(...group.filter(({ key }) => !key.vague).map(({ weight }) => weight));
+  return group.toSorted(
+    by(
+      isVague,
+      ({ key }) => key.singleCause,
+      ({ weight }) => weight > least + 1 && weight,
+      harm,
+      ({ weight }) => weight,
+      (symptom) => symptom !== root,
+      needCount,
+      isFatal,
+    ),
+  );
 }
 
 /** Folds symptoms into causes: worst first, and then those on everyday trees first. */

@@ -19,7 +19,7 @@ const THREE_ALIKE = { ...SHELL, quorum: 3 };
 const MTIME = symptom('mtime');
 const MISMATCH = symptom('oracle', [], { vague: true });
 const HIDDEN = symptom('entry', ['leading-dot']);
-const LINK = symptom('type', ['symlink'], { weight: 2 });
+const LINK = symptom('type', ['symlink'], { weight: 3 });
 const DANGLING = symptom('refusal', ['dangling-link'], {
   needs: ['symlink', 'dangling-link'],
   severity: 'refusal',
@@ -32,6 +32,11 @@ test("a fault on every tree explains the oracle's mismatch and no other clause",
 
 test('a symptom folds into one whose trigger is part of its own, and the smaller case is shown', () => {
   expect(groupSymptoms([LINK, DANGLING])).toMatchObject([{ id: 'symlink', symptoms: [DANGLING, LINK] }]);
+});
+
+test('a worse symptom is shown if it takes only one more entry', () => {
+  const worse = { ...LINK, weight: 2 };
+  expect(groupSymptoms([DANGLING, worse])).toMatchObject([{ symptoms: [worse, DANGLING] }]);
 });
 
 test('silent wrong results come before crashes, and those before refusals', () => {
