@@ -53,14 +53,22 @@ test('--time does not wait for a tool that hangs on a smaller tree', async () =>
 });
 
 test.each([
-  ['has no number of trees', undefined, []],
-  ['has trees left, and says so', 10 ** 9, ['the other trees']],
+  ['has no number of trees', undefined, ['faults']],
+  ['has trees left, and says so', 10 ** 9, ['the other trees', 'faults']],
 ])('--time ends a campaign that %s', async (_, trees, unchecked) => {
   const clock = movableClock();
   const onProgress = (progress) => {
     if (progress.trees > 0) clock.ahead = 600 * MINUTE;
   };
-  const report = await runCampaign({ kind: 'lister', tool: LISTER, trees, timeMs: 600 * MINUTE, seed: 1, onProgress });
+  const report = await runCampaign({
+    kind: 'lister',
+    tool: LISTER,
+    trees,
+    timeMs: 600 * MINUTE,
+    seed: 1,
+    jobs: 1,
+    onProgress,
+  });
   expect([report.status, report.findings, report.trees.run > 0]).toEqual(['complete', [], true]);
   expect(report.notChecked.filter(({ why }) => why === '--time ran out').map(({ what }) => what)).toEqual(unchecked);
 });
