@@ -9,9 +9,20 @@ import { project, scratch } from '../support/scratch.js';
 /** In this many trees, each feature of the profile leads one. */
 export const round = (profile = 'default') => PROFILES.find(({ name }) => name === profile).features.length;
 
+/** Features whose trees take most of a round's time. A test that is not about them can go without. */
+export const BULKY = ['over-250-entries', 'over-1000-entries', 'over-512-kib', 'over-16-mib', 'tool-word'];
+
 /** One round of trees with no faults, unless the options say otherwise. Its cases and scripts are saved. */
 export const campaign = (kind, options) =>
-  runCampaign({ kind, trees: round(options.profile), seed: 1, faults: ['none'], results: scratch(), ...options });
+  runCampaign({
+    kind,
+    trees: round(options.profile),
+    seed: 1,
+    jobs: 2,
+    faults: ['none'],
+    results: scratch(),
+    ...options,
+  });
 
 /** Each finding's script must fail on the tool and pass on a correct one. */
 export function expectScriptsToTell({ findings }, correct) {

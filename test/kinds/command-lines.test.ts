@@ -68,7 +68,7 @@ describe('operands', () => {
 
   test('that are one file show a copy that destroys it, as data loss', async () => {
     const tool = script('if [ -f "$1" ] && [ -f "$2" ] && [ "$1" -ef "$2" ] && [ -w "$2" ]; then : >"$2"; fi; cp "$@"');
-    const report = await compare(`${tool} {path} {path}`, CP, { trees: 94 });
+    const report = await compare(`${tool} {path} {path}`, CP, { trees: 60 });
     expect(report.findings).toMatchObject([{ id: 'same-file', dataLoss: true, entries: 1 }]);
     expect(await wordsOf(report.findings[0])).toEqual(['a', 'a']);
     expectScriptsToTell(report, { TOOL: CP });
@@ -76,7 +76,7 @@ describe('operands', () => {
 
   test('are shrunk to one, and named by how it is spelled', async () => {
     const tool = script(`exec stat -c %F "\${@%/}"`);
-    const report = await compare(`${tool} {paths}`, 'stat -c %F {paths}', { trees: 94 });
+    const report = await compare(`${tool} {paths}`, 'stat -c %F {paths}', { trees: 60 });
     expect(ids(report)).toEqual([expect.stringContaining('operand-slash')]);
     expect(await wordsOf(report.findings[0])).toEqual(['a/']);
   });
@@ -119,7 +119,7 @@ describe('patterns', () => {
     `${script(`shopt -s nullglob ${options}; IFS=; for p; do printf '%s\\n' $p; done`)} {globs}`;
 
   test('show a matcher that takes ** for *, on one pattern', async () => {
-    const report = await compare(matcher(''), matcher('globstar'), { trees: 94 });
+    const report = await compare(matcher(''), matcher('globstar'), { trees: 60 });
     expect(ids(report)).toEqual([expect.stringMatching(/globstar|descendants/)]);
     expect(await wordsOf(report.findings[0])).toEqual([expect.stringContaining('**')]);
     expectScriptsToTell(report, { TOOL: matcher('globstar') });

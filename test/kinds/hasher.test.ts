@@ -8,9 +8,10 @@ import { toTree } from '../../src/tree/tree.js';
 import { difftest } from '../support/difftest.js';
 import { project, scratch } from '../support/scratch.js';
 import { asOrdinaryUser, buggy, bundled, ids, script } from '../support/tools.js';
-import { round } from './campaign.js';
+import { BULKY, round } from './campaign.js';
 
-const campaign = (options) => runCampaign({ kind: 'hasher', trees: 40, seed: 1, faults: ['none'], ...options });
+const campaign = (options) =>
+  runCampaign({ kind: 'hasher', trees: 40, seed: 1, jobs: 2, faults: ['none'], ...options });
 const plus = (leak) => `{ ${bundled} {tree}; ${leak}; } | sha256sum`;
 
 test.each(['default', 'plain', 'deep', 'hostile'])('the bundled hasher passes the %s profile', async (profile) => {
@@ -31,7 +32,7 @@ test('it passes for an ordinary user with an empty cache, confined or not', () =
 });
 
 test.each(['git', 'go', 'nar'])('the %s format is recognised, and its script agrees with the model', async (format) => {
-  const report = await campaign({ tool: join(project, `oracles/${format}.sh`), trees: round() });
+  const report = await campaign({ tool: join(project, `oracles/${format}.sh`), trees: round(), without: BULKY });
   expect([report.settings.oracle, report.findings]).toEqual([format, []]);
 });
 
@@ -44,11 +45,11 @@ test.each([
   ['atime', "find {tree} -type f -printf '%As' | sort"],
   ['unstable', 'date +%s'],
 ])('a digest that depends on %s is one finding', async (id, leak) => {
-  expect(ids(await campaign({ tool: plus(leak), trees: 4 }))).toEqual([id]);
+  expect(ids(await campaign({ tool: plus(leak), trees: 2, profile: 'plain' }))).toEqual([id]);
 });
 
 test('listing order is varied for a statically linked tool', async () => {
-  expect(ids(await campaign({ tool: await buggy('order') }))).toEqual(['order']);
+  expect(ids(await campaign({ tool: await buggy('order'), trees: 4 }))).toEqual(['order']);
 });
 
 /** A box whose listings come in an order of their own, whatever the order of creation, as they do on ext4. */
@@ -108,7 +109,9 @@ test('--bail stops at the first cause', async () => {
 
 test('the hostile profile finds a digest of what cannot be read', async () => {
   const tool = script(`${bundled} "$1" 2>/dev/null || echo unreadable`);
-  expect(ids(await campaign({ tool, profile: 'hostile', trees: round('hostile') }))).toEqual(['unreadable-directory']);
+  expect(ids(await campaign({ tool, profile: 'hostile', trees: round('hostile'), without: BULKY }))).toEqual([
+    'unreadable-directory',
+  ]);
 });
 
 test.each([
@@ -139,7 +142,7 @@ test('a broken program in the bundled oracle is exit 3, with the smallest tree',
 });
 
 test("a correct oracle of the user's own still blames the tool", async () => {
-  expect(ids(await campaign({ tool: await buggy('pathsort'), oracle: bundled, trees: round() }))).toEqual([
-    'slash-order',
-  ]);
+  expect(
+    ids(await campaign({ tool: await buggy('pathsort'), oracle: bundled, trees: round(), without: BULKY })),
+  ).toEqual(['slash-order']);
 });

@@ -18,7 +18,7 @@ const TAR = { pack: 'tar -C {tree} -Scf {archive} .', unpack: 'tar -C {out} -xpf
 function hugeOn({ disk = 100, memory = 100, inodes = 10 ** 6, type = 0 }, options = {}) {
   statfsSync.mockReturnValue({ type, bsize: GIB, bavail: disk, files: 10 ** 6, ffree: inodes });
   vi.spyOn(process, 'availableMemory').mockReturnValue(memory * GIB);
-  return campaign('archiver', { ...TAR, profile: 'huge', ...options });
+  return campaign('archiver', { ...TAR, profile: 'huge', jobs: undefined, ...options });
 }
 
 test.each([

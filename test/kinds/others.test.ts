@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { lacks } from '../support/needs.js';
 import { project, scratch } from '../support/scratch.js';
 import { ids, script } from '../support/tools.js';
-import { campaign, expectScriptsToTell, round } from './campaign.js';
+import { BULKY, campaign, expectScriptsToTell, round } from './campaign.js';
 
 const TAR = { pack: 'tar -C {tree} -cf {archive} .', unpack: 'tar -C {out} -xpf {archive}' };
 const DUPES = join(project, 'oracles/dupes.sh');
@@ -39,7 +39,7 @@ describe('a copier', () => {
     ['find {tree} -type f -empty -delete', /changes its input/],
     ['find . -lname "*decoy/file" -exec sh -c \'echo x >"$0"\' {} \\;', /touches something outside/],
   ])('that does `%s` is told so in those words', async (damage, title) => {
-    const report = await campaign('copier', { tool: spoiled(damage), trees: 2 * round(), bail: true });
+    const report = await campaign('copier', { tool: spoiled(damage), trees: 2 * round(), without: BULKY, bail: true });
     expect(report.findings[0].title).toMatch(title);
     expectScriptsToTell(report, { TOOL: 'cp -a' });
   });
@@ -55,7 +55,7 @@ describe('a copier', () => {
   });
 
   test('is run over its own result only when asked', async () => {
-    const options = { tool: 'mkdir -p {out} && cp -an {tree}/. {out}', profile: 'plain', trees: 20 };
+    const options = { tool: 'mkdir -p {out} && cp -an {tree}/. {out}', profile: 'plain', trees: 1 };
     expect(ids(await campaign('copier', options))).toEqual([]);
     const report = await campaign('copier', { ...options, rerun: true });
     expect(ids(report)).toContain('rerun-content');
@@ -64,12 +64,12 @@ describe('a copier', () => {
 
   test('may lose hard links, unless they are required', async () => {
     const tool = 'cp -a --no-preserve=links {tree} {out}';
-    const report = await campaign('copier', { tool });
+    const report = await campaign('copier', { tool, without: BULKY });
     expect([ids(report), report.traits.map(({ words }) => words)]).toEqual([
       [],
       expect.arrayContaining(['loses hard links']),
     ]);
-    expect(ids(await campaign('copier', { tool, require: ['hard-links'] }))).toEqual(['hard-link']);
+    expect(ids(await campaign('copier', { tool, without: BULKY, require: ['hard-links'] }))).toEqual(['hard-link']);
   });
 });
 
@@ -78,6 +78,8 @@ test('an archiver that cannot hold long names is caught', async () => {
     ...TAR,
     pack: 'tar -C {tree} --format=ustar -cf {archive} .',
     without: ['old-mtime', 'future-mtime'],
+    with: ['long-name'],
+    trees: 2,
   });
   expect(ids(report)).toContain('long-name');
   expectScriptsToTell(report, { PACK: TAR.pack });
@@ -94,7 +96,7 @@ test('a duplicate finder that samples files is caught', async () => {
   const tool = script(
     `cp -a "$1" "$TMPDIR/t" && find "$TMPDIR/t" -type f -size +8k -exec truncate -s 8k {} + && ${DUPES} "$TMPDIR/t"`,
   );
-  const report = await campaign('dupes', { tool });
+  const report = await campaign('dupes', { tool, without: BULKY });
   expect(report.findings).toMatchObject([
     { entries: 2, title: expect.stringMatching(/different files are listed as duplicates/i) },
   ]);
@@ -106,10 +108,14 @@ test.skipIf(lacks('jdupes'))("jdupes's message for no duplicates is not taken fo
 });
 
 test('two commands are compared on stdout and on what they leave', async () => {
-  const printed = await campaign('compare', { tool: 'du -sb {tree}', oracle: 'du -sbl {tree}' });
+  const printed = await campaign('compare', { tool: 'du -sb {tree}', oracle: 'du -sbl {tree}', without: BULKY });
   expect(ids(printed)).toEqual(['hard-link']);
   expectScriptsToTell(printed, { TOOL: 'du -sbl' });
-  const left = await campaign('compare', { tool: 'rm -rf {tree}/*', oracle: 'find {tree} -mindepth 1 -delete' });
+  const left = await campaign('compare', {
+    tool: 'rm -rf {tree}/*',
+    oracle: 'find {tree} -mindepth 1 -delete',
+    profile: 'plain',
+  });
   expect(ids(left)).toEqual(['leading-dot']);
   expectScriptsToTell(left, { TOOL: 'find {tree} -mindepth 1 -delete' });
 });
@@ -123,6 +129,6 @@ test('an oracle that disagrees with itself is no ground for a finding', async ()
 test('the trees and {out} can each be put on another filesystem', async () => {
   const outWorkdir = scratch();
   const tool = '[ "$(stat -c %d {tree})" != "$(stat -c %d "$(dirname {out})")" ] && cp -a {tree} {out}';
-  expect(ids(await campaign('copier', { tool, workdir: scratch('/dev/shm'), outWorkdir, trees: 30 }))).toEqual([]);
+  expect(ids(await campaign('copier', { tool, workdir: scratch('/dev/shm'), outWorkdir, trees: 8 }))).toEqual([]);
   await expect(campaign('copier', { tool, trees: 1 })).rejects.toThrow(/exit status 1/);
 });

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { replayCase, runCampaign } from '../../src/index.js';
 import { scratch } from '../support/scratch.js';
 import { draft, paths } from '../support/tools.js';
-import { round } from './campaign.js';
+import { BULKY, round } from './campaign.js';
 
 test('the bundled hasher is clean under every sanitizer', async () => {
   const report = await runCampaign({ kind: 'hasher', sanitize: true, trees: round(), seed: 1 });
@@ -33,6 +33,8 @@ test('an overread that changes no digest is shrunk to the tree that sets it off'
     sanitize: true,
     trees: round(),
     seed: 1,
+    without: BULKY,
+    faults: ['none'],
     bail: true,
   });
   expect(findings).toMatchObject([{ title: expect.stringMatching(/ASan reports heap-buffer-overflow in peek/) }]);

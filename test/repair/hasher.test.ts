@@ -10,7 +10,7 @@ const draft = (name: string): string => readFileSync(pathOf(name), 'utf8');
 
 function repair(name: string, replies: string[]) {
   const cwd = scratch();
-  const script = ['--with', replying(cwd, replies), '--rounds', replies.length];
+  const script = ['--with', replying(cwd, replies), '--rounds', replies.length, '--trees', 138];
   return difftest(['repair', '--source', pathOf(name), ...script, '--seed', '1', '--json'], { cwd });
 }
 
