@@ -27,7 +27,9 @@ const isChange = (name: string): boolean => historyDimension.catalogue.some((fea
 function formerIdsOf(key: Key): string[] {
   const ofTheTree = key.trigger.filter(({ name }) => !isChange(name));
   const needs = ofTheTree.length < key.trigger.length ? key.needs.filter((name) => !isChange(name)) : [];
-  return [idOfKey({ ...key, trigger: ofTheTree }), ...(needs.length > 0 ? [needs.join('.')] : [])];
+  // The first tree need not have a link for this one, but it is the same swap as `link-to-file`.
+  const swapped = key.needs.includes('file-to-link') ? ['symlink'] : [];
+  return [idOfKey({ ...key, trigger: ofTheTree }), ...(needs.length > 0 ? [needs.join('.')] : []), ...swapped];
 }
 
 /** An entry without `clauses` was written when ids did not yet name the changes between runs. */
