@@ -114,18 +114,16 @@ function fold<S extends Groupable>(symptoms: readonly S[]): S[][] {
 }
 
 /**
- * The symptom to show comes first. It is the smallest, unless one more entry shows worse harm. Of two that are
- * alike in both, it is the one that the cause is named after.
+ * The symptom to show comes first. It is the smallest, unless one more entry shows data being lost. Of two that are
+ * as small and as severe, it is the one that the cause is named after.
  */
 function clearestFirst<S extends Groupable>(group: readonly S[], root: S): S[] {
-  const least = Math.min(...group.filter(({ key }) => !key.vague).map(({ weight }) => weight));
   return group.toSorted(
     by(
       isVague,
       ({ key }) => key.singleCause,
-      ({ weight }) => weight > least + 1 && weight,
+      ({ weight, dataLoss }) => weight - Number(dataLoss ?? false),
       harm,
-      ({ weight }) => weight,
       (symptom) => symptom !== root,
       needCount,
       isFatal,

@@ -19,7 +19,7 @@ const THREE_ALIKE = { ...SHELL, quorum: 3 };
 const MTIME = symptom('mtime');
 const MISMATCH = symptom('oracle', [], { vague: true });
 const HIDDEN = symptom('entry', ['leading-dot']);
-const LINK = symptom('type', ['symlink'], { weight: 3 });
+const LINK = symptom('type', ['symlink'], { weight: 2 });
 const DANGLING = symptom('refusal', ['dangling-link'], {
   needs: ['symlink', 'dangling-link'],
   severity: 'refusal',
@@ -34,8 +34,8 @@ test('a symptom folds into one whose trigger is part of its own, and the smaller
   expect(groupSymptoms([LINK, DANGLING])).toMatchObject([{ id: 'symlink', symptoms: [DANGLING, LINK] }]);
 });
 
-test('a worse symptom is shown if it takes only one more entry', () => {
-  const worse = { ...LINK, weight: 2 };
+test('a symptom that loses data is shown if it takes only one more entry', () => {
+  const worse = { ...LINK, dataLoss: true };
   expect(groupSymptoms([DANGLING, worse])).toMatchObject([{ symptoms: [worse, DANGLING] }]);
 });
 
