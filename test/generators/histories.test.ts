@@ -29,9 +29,9 @@ test('every later tree is valid, and an edit moves the mtime unless it is told n
     const trees = timelineOf(tree, history).map((moment) => moment.tree);
     expect(trees.map(treeProblem).filter(Boolean)).toEqual([]);
     if (history.flat().some(({ time }) => time === 'same')) continue;
-    const quiet = filesOf(trees.at(-1)).filter(({ id, data, mtime }) => {
+    const quiet = filesOf(trees.at(-1)).filter(({ id, data, mtime, nanos }) => {
       const old = byId(trees[0], id);
-      return old && !sameContent(old.data, data) && old.mtime === mtime;
+      return old && !sameContent(old.data, data) && old.mtime === mtime && old.nanos === nanos;
     });
     expect(quiet).toEqual([]);
   }
