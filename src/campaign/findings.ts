@@ -1,4 +1,5 @@
 import { shellWord } from '../host/shell.js';
+import { KINDS } from '../kinds/kinds.js';
 import { renderJson } from '../report/json.js';
 import type { RunFolder } from '../report/run-folder.js';
 import type { Finding, NotChecked, Report, Symptom } from '../report/schema.js';
@@ -88,9 +89,11 @@ export function findingFiles(folder: RunFolder): (findings: readonly Finding[]) 
         if (written.has(id)) remove(id);
         const file = origin.case && folder.write(`findings/${id}.json`, renderJson({ ...origin.case, id }));
         const repro = origin.script && folder.write(`findings/${id}/repro.sh`, origin.script, 0o755);
+        // The command line knows only the built-in kinds.
+        const canReplay = file && KINDS.some(({ name }) => name === origin.case?.kind);
         written.set(id, {
           symptom: nameOfKey(origin.key),
-          paths: { file, repro, replay: file && `difftest replay ${shellWord(file)}` },
+          paths: { file, repro, replay: canReplay ? `difftest replay ${shellWord(file)}` : undefined },
         });
       }
       return { ...finding, ...written.get(id)?.paths, symptoms };

@@ -112,7 +112,10 @@ export function programsOf({ tool, loaded }: Session): Program[] {
   // What an interpreter loads before the script is no part of the tool.
   const script = files.findIndex(({ path, executed }) => !executed && namedFiles.includes(path));
   const libraries = librariesOf(files.slice(Math.max(0, script)).map(({ path }) => path));
-  return [...named, ...libraries.slice(0, MOST_LIBRARIES), ...others.flatMap(programAt)].slice(0, MOST_PROGRAMS);
+  const unnamed = others
+    .flatMap(programAt)
+    .filter(({ sha256 }) => !named.some((one) => sha256 && one.sha256 === sha256));
+  return [...named, ...libraries.slice(0, MOST_LIBRARIES), ...unnamed].slice(0, MOST_PROGRAMS);
 }
 
 /** The program with which an oracle command begins, as the PATH gives it. */

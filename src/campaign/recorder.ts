@@ -240,7 +240,9 @@ export class Recorder {
     const { options, suite, probeTrouble } = this.session;
     const { total } = this.schedule;
     const isStopped = options.bail === true && this.hasFailed();
-    this.notes.push(...(this.tally.trees > 0 ? (suite.conclude?.(this.tally.marks, this.hasFindings()) ?? []) : []));
+    // One replayed tree is too few to say that a tool does the same on all.
+    const isSample = this.tally.trees > 0 && this.schedule.given?.seed === undefined;
+    if (isSample) this.notes.push(...(suite.conclude?.(this.tally.marks, this.hasFindings()) ?? []));
     const isOutOfTime = performance.now() > this.clock.ends && Number.isFinite(total) && this.tally.trees < total;
     if (isStopped) this.notChecked.push({ what: 'whatever comes after the first finding', why: '--bail' });
     else if (isOutOfTime) this.notChecked.push({ what: 'the other trees', why: '--time ran out' });

@@ -197,7 +197,10 @@ export async function replaySeed(seed: number, results: string, given: ReplayOpt
     given,
   );
   const clock = clockOf(options);
-  return withSession(options, (session) =>
+  const report = await withSession(options, (session) =>
     conduct(session, seed, clock, {}, { seed, trees: Array(TURNS_OF_A_SEED).fill(treeOf(seed, session.profile)) }),
   );
+  if (run.findings.some((finding) => finding.seed === seed)) return report;
+  const note = `No finding of ${what} has the tree ${seed}. To replay a finding, give its id. To repeat the campaign, run it with --seed ${run.seed}`;
+  return { ...report, notes: [...report.notes, note] };
 }

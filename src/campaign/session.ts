@@ -121,7 +121,7 @@ async function begin(
   executor.judges.set(RUN, run);
   const { box, abilities } = await executor.stages.first();
   const variesOrder = await addAlternatives(executor, options, chosen, fitsMemfs);
-  const trial = await tryTool(executor, tool);
+  const trial = await tryTool(executor, tool, kind);
   const hasFailed = trial.failures.length > 0;
 
   const suiteOptions = {

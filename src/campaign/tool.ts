@@ -6,6 +6,7 @@ import { redact } from '../host/secrets.js';
 import { bracedWordsIn, placeholdersIn } from '../host/shell.js';
 import { suggestion } from '../host/suggest.js';
 import type { Kind, Resolved } from '../kinds/kind.js';
+import { KINDS } from '../kinds/kinds.js';
 import type { CampaignOptions } from './options.js';
 
 export interface ResolvedTool extends Resolved {
@@ -19,6 +20,13 @@ const LOOKS_LIKE_A_PATH =
   /^(tree|out|archive|twin|globs?|paths?|dir|directory|folder|root|src|source|in|input|dest|dst|destination|output|target|file|entry|repo)$/;
 
 const braced = (names: readonly string[]): string => new Intl.ListFormat('en').format(names.map((name) => `{${name}}`));
+
+/** Whoever writes a placeholder of another kind may have chosen the wrong one. */
+function otherKindsFor(placeholder: string): string {
+  const takes = ({ commands, optional = [] }: Kind): string[] => [...Object.values(commands).flat(), ...optional];
+  const names = KINDS.filter((kind) => takes(kind).includes(placeholder)).map(({ name }) => name);
+  return names.length > 0 ? ` {${placeholder}} is for ${new Intl.ListFormat('en').format(names)}.` : '';
+}
 
 function checkPlaceholders(kind: Kind, name: string, command: string, takes: readonly PathName[]): void {
   const allowed = [
@@ -41,9 +49,9 @@ function checkPlaceholders(kind: Kind, name: string, command: string, takes: rea
   const may = kind.optional ? `, and may have ${braced([...kind.optional, 'flags'])}` : '';
   if (wrong)
     throw new UsageError(
-      `--${name} has {${wrong.name}}, which means nothing for a ${kind.name}. It takes ${braced(takes)}${may}.`,
+      `--${name} has {${wrong.name}}, which means nothing for a ${kind.name}. It takes ${braced(takes)}${may}.${otherKindsFor(wrong.name)}`,
     );
-  const missing = takes.find((path) => !used.includes(path) && path !== 'state' && path !== 'number');
+  const missing = takes.find((path) => !used.includes(path) && path !== 'state');
   if (missing && !kind.optional && used.some((path) => takes.some((one) => one === path)))
     throw new UsageError(
       `--${name} lacks {${missing}}. Write ${braced(takes)}, or none of them to have them appended.`,

@@ -40,7 +40,7 @@ function statOrNothing(path: string): Stats | undefined {
   }
 }
 
-function adviceOn({ actual, output = '' }: Failure, tool: Tool): string {
+function adviceOn({ actual, output = '' }: Failure, tool: Tool, { name, outExists }: Kind): string {
   const closed = closedFolderOf(tool);
   if (closed)
     return `The tool runs without root's powers, so it cannot enter ${closed}, which is another user's. Run difftest as that user, without sudo.`;
@@ -49,6 +49,8 @@ function adviceOn({ actual, output = '' }: Failure, tool: Tool): string {
     return 'The program cannot be executed. Run chmod +x on it, or name its interpreter.';
   if (/Read-only file system|read-only file system|EROFS|Permission denied|EACCES/.test(output))
     return 'A tool can write only to its own paths, {state} and $TMPDIR. Point its cache or home there, as in HOME=$TMPDIR, or add --allow-write PATH.';
+  if (outExists && /exists/i.test(output))
+    return `For the kind ${name}, {out} exists before the run. A tool that makes it is a copier.`;
   const paths = [...new Set(Object.values(tool).flatMap(({ takes }) => takes))].map((path) => `{${path}}`);
   return `Check the command, and that ${paths.join(' and ')} ${paths.length > 1 ? 'are' : 'is'} where it expects.`;
 }
@@ -59,7 +61,7 @@ export function checkAllFound({ notFound: [missing] }: Log): void {
 }
 
 /** Tries the tool on a tree of one file. A tool that cannot even do that without an error is a wrong call. */
-export async function tryTool(executor: Executor, tool: Tool): Promise<Result> {
+export async function tryTool(executor: Executor, tool: Tool, kind: Kind): Promise<Result> {
   const attempt = (): Promise<Result> => executor.run({ check: RUN, tree: TRIAL_TREE }, { record: true });
   let result = await attempt();
   checkAllFound(result.log);
@@ -70,7 +72,7 @@ export async function tryTool(executor: Executor, tool: Tool): Promise<Result> {
   if (failure?.severity !== 'refusal') return result;
   throw new UsageError(
     redact(
-      `${lowerFirst(failure.statement)} on a tree of one file (${failure.actual}). ${adviceOn(failure, tool)}\n${failure.output ?? ''}`.trim(),
+      `${lowerFirst(failure.statement)} on a tree of one file (${failure.actual}). ${adviceOn(failure, tool, kind)}\n${failure.output ?? ''}`.trim(),
     ),
   );
 }

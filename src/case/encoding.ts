@@ -21,7 +21,7 @@ function recoded(
     patterns,
     conditions,
     fault,
-  };
+  } satisfies Record<keyof Parts, unknown>;
 }
 
 export const encodeCase = (subject: Case): StoredCase =>

@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { CampaignOptions } from '../campaign/options.js';
 import { UsageError } from '../host/errors.js';
 import { readTypedJson, validate } from '../host/json-file.js';
+import { packagePath } from '../host/package.js';
 import {
   type KindName,
   OWN_SETTINGS,
@@ -74,7 +75,9 @@ function targetOf(
 /** The targets of a config file. Its paths and commands are relative to its own folder. */
 export function readConfig(path = CONFIG_FILE): NamedTarget[] {
   if (!existsSync(path))
-    throw new UsageError(`there is no ${path}. Write one (see docs/ci.md), or name it with --config.`);
+    throw new UsageError(
+      `there is no ${path}. Write one (see docs/ci.md), or name another with --config. Ready ones are in ${packagePath('recipes')}.`,
+    );
   const { targets } = validate(configSchema, readTypedJson(path), path, ['targets', 'kind', ...Object.keys(SETTINGS)]);
   if (Object.keys(targets).length === 0) throw new UsageError(`${path}: targets: there are none. Add one.`);
   return Object.entries(targets).map(([name, target]) => targetOf(path, name, target));

@@ -94,7 +94,7 @@ const conclude: Suite['conclude'] = (marks, hasFindings) => {
   const counts = `The oracle succeeded in ${grouped(successes)} of ${grouped(compared)} comparisons, printed something in ${grouped(printed)} and changed something in ${grouped(changed)}`;
   if (!hasFindings && changed === 0 && varied === 0)
     throw new UsageError(
-      `nothing was compared: the oracle did the same whatever the tree, and changed nothing. Check both commands.\n${counts}.`,
+      `nothing was compared: the oracle did the same whatever the tree, and changed nothing. Check both commands. One that takes files needs {paths}.\n${counts}.`,
     );
   return [
     counts,
@@ -114,6 +114,10 @@ export const compare: Kind = {
   },
   async prepare(lab, options) {
     const wantsFlags = !options.flags && String(lab.tool.tool?.run).includes('{flags}');
+    if (wantsFlags && !String(lab.tool.oracle?.run).includes('{flags}'))
+      throw new UsageError(
+        '--tool has {flags} and --oracle has not. Write it in both, or list the flags with --flags.',
+      );
     await checkFlags(lab, options.flags ?? []);
     const onTrial = await resultOf(oracleIn(lab), 'oracle', { check: ORACLE_CHECK, tree: TRIAL_TREE }, true);
     return {

@@ -13,7 +13,8 @@ export function incompleteness(report: Report): string | undefined {
   if (report.status === 'interrupted') return 'interrupted';
   if (report.status === 'running') return 'unfinished (still running, or killed)';
   if (report.cutShort) return `${report.cutShort}, so no other was run`;
-  return isCampaign(report) && report.trees.run === 0 ? 'no trees were run' : undefined;
+  if (!isCampaign(report) || report.trees.run > 0) return undefined;
+  return report.settings.timeMs ? 'no trees were run before --time ran out' : 'no trees were run';
 }
 
 export interface Verdict {
@@ -59,7 +60,7 @@ export function coverageOf({ coverage, checks, pairs }: Report): string {
     items.length > 0
       ? [`${grouped(items.filter((item) => item.run > 0).length)} of ${counted(items.length, noun)} ${verb}`]
       : [];
-  const met = pairs ? [`${grouped(pairs.met)} of ${counted(pairs.possible, 'pair')} met on one entry`] : [];
+  const met = pairs ? [`${grouped(pairs.met)} of ${counted(pairs.possible, 'pair')} of features met on one entry`] : [];
   return [...share(coverage, 'feature', 'reached'), ...met, ...share(checks, 'check', 'run')].join(', ');
 }
 

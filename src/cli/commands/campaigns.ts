@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Argv, CommandModule, Options } from 'yargs';
 import { inputsOf } from '../../campaign/inputs.js';
@@ -47,7 +48,7 @@ const runCommand: CommandModule<object, Arguments & { config?: string; targets?:
   describe: 'Run targets of the config file; by default all',
   builder: (parser) =>
     parser
-      .positional('targets', { type: 'string', array: true, describe: 'Their names' })
+      .positional('targets', { type: 'string', array: true, describe: 'Their names, or a config file' })
       .options(configOption)
       .options(flagsFor(COMMON_SETTINGS))
       .options(updateBaselineOption)
@@ -59,8 +60,11 @@ const runCommand: CommandModule<object, Arguments & { config?: string; targets?:
       import('../run-campaign.js'),
       import('../../host/suggest.js'),
     ]);
-    const all = readConfig(argv.config);
-    const chosen = argv.targets?.length ? argv.targets.map((name) => named('target', name, all)) : all;
+    const { targets = [] } = argv;
+    const config = argv.config ?? targets.find((word) => word.endsWith('.json') && existsSync(word));
+    const names = targets.filter((word) => word !== config);
+    const all = readConfig(config);
+    const chosen = names.length > 0 ? names.map((name) => named('target', name, all)) : all;
     if (chosen.length > 1 && (argv.json || optionsIn(argv).baseline))
       throw new UsageError('--json and --baseline are for one run. Name one target.');
     if (chosen.length > 1 && argv.export?.some((path) => !path.includes('{target}')))
@@ -69,7 +73,7 @@ const runCommand: CommandModule<object, Arguments & { config?: string; targets?:
       );
     const exportsOf = (name: string): string[] | undefined =>
       argv.export?.map((path) => path.replaceAll('{target}', () => name));
-    const inputs = [argv.config ?? CONFIG_FILE, ...all.flatMap(({ options }) => inputsOf(options))];
+    const inputs = [config ?? CONFIG_FILE, ...all.flatMap(({ options }) => inputsOf(options))];
     for (const { name } of chosen) checkExports(exportsOf(name) ?? [], inputs);
     let worst = 0;
     for (const { name, options } of chosen) {

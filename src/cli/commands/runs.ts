@@ -40,13 +40,19 @@ function toolOf(options: CampaignOptions): ReplayOptions {
 const filesOfRuns = (runs: readonly string[]): string[] =>
   runs.flatMap((run) => (existsSync(`${run}/.`) ? [join(run, REPORT_FILE), join(run, 'findings')] : [run]));
 
-function checkIsCase(path: string): void {
-  if (path.endsWith('.txt'))
-    throw new UsageError(`${path} is not a saved case. For a gate's finding, run the Replay line in that file.`);
-  if (basename(path) === REPORT_FILE || !statSync(path, { throwIfNoEntry: false })?.isFile())
-    throw new UsageError(
-      `there is no saved case at ${path}. Name a file in a run's findings folder, such as results/hasher-1/findings/mtime.json.`,
-    );
+/** The file of a saved case, from its path, the folder of its script, or its id in the latest run that has it. */
+function caseFileOf(given: string, results: string): string {
+  if (given.endsWith('.txt'))
+    throw new UsageError(`${given} is not a saved case. For a gate's finding, run the Replay line in that file.`);
+  const name = `${given.replace(/\/+$/, '')}.json`;
+  const candidates = [given, name, ...runsIn(results).map((run) => join(run, 'findings', name))];
+  const isCase = (path: string): boolean =>
+    basename(path) !== REPORT_FILE && existsSync(path) && statSync(path).isFile();
+  const found = candidates.find(isCase);
+  if (found) return found;
+  throw new UsageError(
+    `there is no saved case at ${given}. Give a finding's id, or a file in a run's findings folder, such as results/hasher-1/findings/mtime.json.`,
+  );
 }
 
 const replayCommand: CommandModule<object, ReplayArguments> = {
@@ -54,7 +60,11 @@ const replayCommand: CommandModule<object, ReplayArguments> = {
   describe: 'Run a saved case again, or one tree of the latest run by its seed',
   builder: (parser) =>
     parser
-      .positional('case', { type: 'string', demandOption: true, describe: "A saved case's file, or a tree's seed" })
+      .positional('case', {
+        type: 'string',
+        demandOption: true,
+        describe: "A finding's id, a saved case's file, or a tree's seed",
+      })
       .options(
         flagsFor([
           'tool',
@@ -93,12 +103,12 @@ const replayCommand: CommandModule<object, ReplayArguments> = {
   async handler(argv) {
     const { replayCase, replaySeed } = await import('../../campaign/replay.js');
     const options = { ...(await configured(argv)), ...optionsIn(argv), keep: argv.keep };
-    checkExports(argv.export ?? [], [argv.case, argv.config ?? 'difftest.config.json', ...inputsOf(options)]);
     const isSeed = /^\d+$/.test(argv.case) && !existsSync(argv.case);
-    if (!isSeed) checkIsCase(argv.case);
+    const file = isSeed ? argv.case : caseFileOf(argv.case, argv.results);
+    checkExports(argv.export ?? [], [file, argv.config ?? 'difftest.config.json', ...inputsOf(options)]);
     const report = await (isSeed
       ? replaySeed(wholeNumber('A seed', 0, 2 ** 32 - 1)(argv.case), argv.results, options)
-      : replayCase(argv.case, options));
+      : replayCase(file, options));
     await present(report, argv);
     process.exitCode = exitStatusOf(report);
   },

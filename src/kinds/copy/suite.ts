@@ -42,7 +42,7 @@ export interface Copying extends Pick<Kind, 'name' | 'commands' | 'outExists' | 
 const QUIET_EDITS = 'quiet-edits';
 
 const traitOf = ({ name, words }: Pick<CopyTrait, 'name' | 'words'>, holds: boolean): Trait => {
-  const ownInodes = holds ? 'makes files of its own' : 'shares inodes with the source';
+  const ownInodes = holds ? 'shares no inodes with the source' : 'shares inodes with the source';
   return { name, holds, words: name === OWN_INODES ? ownInodes : `${holds ? 'keeps' : 'loses'} ${words}` };
 };
 

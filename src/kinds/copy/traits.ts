@@ -88,7 +88,7 @@ export const COPY_TRAITS: readonly CopyTrait[] = [
   },
   {
     name: 'nanosecond-mtimes',
-    words: "files' mtimes to the nanosecond",
+    words: "the nanoseconds of files' mtimes",
     needs: 'nanoseconds',
     lost: each(
       'nanos',

@@ -51,7 +51,9 @@ function scenesOf(story: Story): Event[] {
 function testIn(story: Story, last: RunEvent): string {
   const { failure, log } = story;
   const proof = proofOfResult(story);
-  if (!proof) return `! ${printing(last.stdout)} | cmp -s - "$last"`;
+  // A check of the user's own gives no proof. Only the old output and the expected one can be judged.
+  if (!proof)
+    return `! ${printing(last.stdout)} | cmp -s - "$last" && { [[ $(<"$last") == ${textWord(redact(failure.expected))} ]] || cannot 'the output has changed, but only difftest replay can judge it'; }`;
   const mayRefuse = failure.case.fault !== undefined || oracleRunOf(story)?.succeeded === false;
   // timeout gives 124, and a signal more than that.
   if (mayRefuse && (failure.severity === 'hang' || failure.severity === 'crash')) return '((status < 124))';
@@ -74,7 +76,7 @@ function guardsOf(last: RunEvent, onTrial: RunEvent | undefined, proof: Proof | 
   ];
 }
 
-const FAIL = `{ printf '\\nFAIL: the fault is there\\n'; verdict=1; exit; }`;
+const FAIL = `{ printf '\\nFAIL: the failure is there\\n'; verdict=1; exit; }`;
 
 const repeatedly = (attempt: readonly string[]): string[] => [
   '# It fails only some of the time.',
@@ -117,7 +119,7 @@ function mainLines({ failure, log }: Story, last: RunEvent, onTrial: RunEvent | 
 
 /**
  * A bash script that builds a case byte for byte, runs the tool on it as difftest did, and says whether
- * the fault is there. Nothing for a function.
+ * the failure is there. Nothing for a function.
  */
 export function renderRepro(story: Story): string | undefined {
   const { failure, log, trial, tool } = story;
@@ -159,8 +161,8 @@ export function renderRepro(story: Story): string | undefined {
   return `${headingOf(story)}
 #
 # Usage: bash repro.sh [COMMAND]
-# It exits 1 while the fault is there, 0 once it is gone, and 2 if it cannot tell.
-# COMMAND, or ${names.join(', ').toUpperCase()} in the environment, replaces what was tested.
+# It exits 1 while the failure is there, 0 once it is gone, and 2 if it cannot tell.
+# COMMAND, or ${names.join(', ').toUpperCase()} in the environment, replaces what was tested. Give it the same placeholders.
 [ -n "$BASH_VERSION" ] || exec bash "$0" "$@"
 ${definitions.join('\n')}
 
@@ -171,6 +173,6 @@ ${rest.join('\n')}
 
 set -e
 ${mainLines(story, last, onTrial).join('\n')}
-printf '\\nPASS: the fault is not there\\n'; verdict=0
+printf '\\nPASS: the failure is not there\\n'; verdict=0
 `;
 }
