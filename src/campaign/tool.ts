@@ -51,7 +51,7 @@ function checkPlaceholders(kind: Kind, name: string, command: string, takes: rea
     throw new UsageError(
       `--${name} has {${wrong.name}}, which means nothing for a ${kind.name}. It takes ${braced(takes)}${may}.${otherKindsFor(wrong.name)}`,
     );
-  const missing = takes.find((path) => !used.includes(path) && path !== 'state');
+  const missing = takes.find((path) => !used.includes(path) && path !== 'state' && path !== 'number');
   if (missing && !kind.optional && used.some((path) => takes.some((one) => one === path)))
     throw new UsageError(
       `--${name} lacks {${missing}}. Write ${braced(takes)}, or none of them to have them appended.`,

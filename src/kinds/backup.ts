@@ -1,4 +1,6 @@
 import type { Problem } from '../case/problem.js';
+import type { Lab } from '../execute/lab.js';
+import { placeholdersIn } from '../host/shell.js';
 import type { Tree } from '../tree/tree.js';
 import { type Expectations, judgeCopy } from './copy/judge.js';
 import { copyingKind } from './copy/suite.js';
@@ -13,6 +15,21 @@ const ofEarlier = (problem: Problem): Problem => ({
   dataLoss: problem.clause === 'missing' || problem.clause === 'content',
   statement: `An earlier backup is harmed: ${problem.statement.charAt(0).toLowerCase()}${problem.statement.slice(1)}`,
 });
+
+/** A command that is not told which backup to restore gets every earlier one wrong, and that is one mistake. */
+const UNNUMBERED = {
+  clause: 'unnumbered',
+  detail: undefined,
+  singleCause: true,
+  dataLoss: false,
+  statement: 'An earlier backup cannot be restored',
+  likely: '--restore has no {number}, so it always gives the same backup. Name each backup by {number}.',
+};
+
+function isNumbered({ tool: { restore } }: Lab): boolean {
+  const used = typeof restore?.run === 'string' ? placeholdersIn(restore.run) : [];
+  return used.length === 0 || used.includes('number');
+}
 
 const restores = (expectations: Expectations): Check => ({
   name: 'restore',
@@ -39,7 +56,9 @@ const restores = (expectations: Expectations): Check => ({
     };
     for (let number = saved.length; number > 0; number--) {
       const problems = await restore(number);
-      if (problems.length > 0) return number < saved.length || isCutShort ? problems.map(ofEarlier) : problems;
+      const [first] = problems;
+      if (first && number < saved.length && !isNumbered(lab)) return [{ ...first, ...UNNUMBERED }];
+      if (first) return number < saved.length || isCutShort ? problems.map(ofEarlier) : problems;
     }
     return [];
   },
@@ -55,6 +74,7 @@ export const backup = copyingKind({
   name: 'backup',
   commands: { save: ['tree', 'state'], restore: ['state', 'number', 'out'] },
   outExists: true,
+  clauses: [UNNUMBERED.clause],
   oracle: {
     save: oracleScript('backup', ['tree', 'state', 'number'], 'save'),
     restore: oracleScript('backup', ['state', 'number', 'out'], 'restore'),

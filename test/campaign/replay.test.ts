@@ -19,10 +19,10 @@ async function hiddenRun(...more) {
 
 const statusOf = async (args, options) => (await difftest(args, options)).status;
 
-test('a finding replays by its seed and by its case, and both pass on a correct hasher', async () => {
+test('a finding replays by its seed, its id and its case, and all pass on a correct hasher', async () => {
   const { status, finding, cwd } = await hiddenRun('--profile', 'deep', '--without', 'fifo');
   expect([status, paths(finding.tree)]).toEqual([1, ['.a']]);
-  for (const which of [finding.seed, finding.file])
+  for (const which of [finding.seed, finding.id, finding.file])
     expect([
       await statusOf(['replay', which], { cwd }),
       await statusOf(['replay', which, '--tool', bundled], { cwd }),

@@ -31,7 +31,7 @@ test('--follows-links expects a copy of what each link leads to, and judges the 
 
 test.each([
   ['acls', 'ACLs', 'cp -dR --preserve=timestamps {tree} {out}'],
-  ['nanosecond-mtimes', 'to the nanosecond', 'mkdir {out} && tar -C {tree} -cf - . | tar -C {out} -xpf -'],
+  ['nanosecond-mtimes', 'the nanoseconds', 'mkdir {out} && tar -C {tree} -cf - . | tar -C {out} -xpf -'],
   ['directory-mtimes', "directories' mtimes", after('find . -type d -exec touch {} +')],
   ['link-mtimes', "links' mtimes", after('find . -type l -exec touch -h {} +')],
   ['own-inodes', 'inodes of their own', 'cp -al {tree} {out}'],

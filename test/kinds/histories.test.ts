@@ -62,6 +62,15 @@ describe('a syncer', () => {
     expect(ids(await plain('syncer', { ...required, tool: await syncerThat('none') }))).toEqual([]);
   });
 
+  test('may trust its own record of the destination, unless repairing that is required', async () => {
+    const sync = `${await syncerThat('none')} {tree} {out}`;
+    const tool = `now=$(find {tree}/ -printf '%P %C@' | md5sum); [ "$(cat {state}/last 2>/dev/null)" = "$now" ] || ${sync}; echo "$now" >{state}/last`;
+    expect(ids(await plain('syncer', { tool, trees: 1 }))).toEqual([]);
+    const required = { trees: 1, require: ['repairs-destination'] };
+    expect(ids(await plain('syncer', { ...required, tool }))).toEqual(['repairs-destination']);
+    expect(ids(await plain('syncer', { ...required, tool: sync }))).toEqual([]);
+  });
+
   test('that does nothing unless some file is newer than at its last run is caught by a lone change', async () => {
     const newest = `$(find {tree}/ -type f -printf '%T@\\n' | sort -n | tail -n 1)`;
     const sync = `${await syncerThat('none')} {tree} {out}`;
@@ -94,8 +103,8 @@ describe('a backup', () => {
 
   test('that always restores the latest save is caught', async () => {
     const save = `${await syncerThat('none')} {tree} {state}/latest`;
-    const report = await plain('backup', { save, restore: 'cp -a {state}/latest/. {out}', trees: 4, bail: true });
-    expect(report.findings[0].title).toMatch(/an earlier backup is harmed/i);
+    const report = await plain('backup', { save, restore: 'cp -a {state}/latest/. {out}', trees: 4 });
+    expect(report.findings).toMatchObject([{ id: 'unnumbered', likely: expect.stringContaining('{number}') }]);
   });
 
   test('starts each case from a new copy of what --init made', async () => {
