@@ -8,13 +8,13 @@ import { interruption } from '../host/interrupt.js';
 import type { Knowledge } from '../triage/attribute.js';
 import type { Clock } from './clock.js';
 import { corpusCases } from './corpus.js';
-import { JOBS_PER_THREAD, Thread } from './crew.js';
-import { Explorer, type Lead, type TaskResult } from './explorer.js';
-import { Learner } from './learner.js';
 import { jobsOf } from './machine.js';
 import type { Recorder } from './recorder.js';
 import type { Schedule, Task } from './schedule.js';
 import type { Session } from './session.js';
+import { type Suspect, type TaskResult, TaskRunner } from './task-runner.js';
+import { JOBS_PER_THREAD, Thread } from './thread.js';
+import { Triager } from './triager.js';
 import { knowledgeOf } from './world.js';
 
 /** Further threads take a moment to start, which a smaller campaign does not repay. */
@@ -25,15 +25,15 @@ const asTask = (subject: Case): Task => ({ type: 'case', subject });
 /** The campaign's loop. Jobs take tasks from the schedule, and the failures that they cannot explain are triaged meanwhile. */
 export class Loop {
   private readonly knowledge: Knowledge;
-  private readonly explorer: Explorer;
-  private readonly learner: Learner;
+  private readonly taskRunner: TaskRunner;
+  private readonly triager: Triager;
   private readonly jobs: number;
   private readonly threads: Thread[] = [];
   /** Tasks that come before the rest of the schedule. */
   private readonly urgent: Task[] = [];
   private readonly rest: Iterator<Task>;
-  /** The leads that wait for triage or are in it. Those of one signature queue up, since the first often explains the rest. */
-  private readonly leads = new Set<Lead>();
+  /** The suspects that wait for triage or are in it. Those of one signature queue up, since the first often explains the rest. */
+  private readonly suspects = new Set<Suspect>();
   private readonly queues = new Map<string, Promise<void>>();
   private readonly sleepers: (() => void)[] = [];
   /** The first round has every feature, so its tasks do not wait for triage. */
@@ -51,8 +51,8 @@ export class Loop {
     private readonly seed: number,
   ) {
     this.knowledge = knowledgeOf(session);
-    this.explorer = new Explorer(session, schedule, this.knowledge);
-    this.learner = new Learner(session, this.knowledge, recorder, clock);
+    this.taskRunner = new TaskRunner(session, schedule, this.knowledge);
+    this.triager = new Triager(session, this.knowledge, recorder, clock);
     this.jobs = jobsOf(session.options, session.profile);
     this.rest = schedule.rest();
   }
@@ -72,10 +72,10 @@ export class Loop {
     return this.session.options.bail === true && this.recorder.hasFailed();
   }
 
-  /** A tool that hangs or floods would do so on the next task too, and many leads are mostly one bug many times. */
+  /** A tool that hangs or floods would do so on the next task too, and many suspects are mostly one bug many times. */
   private get waitsForTriage(): boolean {
-    const isCostly = [...this.leads].some(({ open }) => open.costly);
-    return isCostly || (this.leads.size >= this.jobs && this.started >= this.inFirstRound);
+    const isCostly = [...this.suspects].some(({ open }) => open.costly);
+    return isCostly || (this.suspects.size >= this.jobs && this.started >= this.inFirstRound);
   }
 
   private async nextTask(): Promise<Task | undefined> {
@@ -102,28 +102,28 @@ export class Loop {
     for (const wake of this.sleepers.splice(0)) wake();
   }
 
-  private triage(lead: Lead): Promise<void> {
-    const signature = signatureOf(lead.open);
+  private triage(suspect: Suspect): Promise<void> {
+    const signature = signatureOf(suspect.open);
     const learn = async (): Promise<void> => {
-      if (!this.hasBailed && this.error === undefined) await this.learner.learnFrom(lead);
+      if (!this.hasBailed && this.error === undefined) await this.triager.triage(suspect);
     };
-    this.leads.add(lead);
+    this.suspects.add(suspect);
     this.working++;
     const done = this.finish(
-      (this.queues.get(signature) ?? Promise.resolve()).then(learn).finally(() => this.leads.delete(lead)),
+      (this.queues.get(signature) ?? Promise.resolve()).then(learn).finally(() => this.suspects.delete(suspect)),
     );
     this.queues.set(signature, done);
     return done;
   }
 
   private takeIn(task: Task, result: TaskResult): void {
-    const { leads, next, afterTriage } = result;
+    const { suspects, next, afterTriage } = result;
     this.recorder.counted(task, result);
     this.urgent.unshift(...next);
-    if (leads.length === 0) return;
+    if (suspects.length === 0) return;
     this.working++;
     void this.finish(
-      Promise.all(leads.map((lead) => this.triage(lead))).then(() => void this.urgent.unshift(...afterTriage)),
+      Promise.all(suspects.map((suspect) => this.triage(suspect))).then(() => void this.urgent.unshift(...afterTriage)),
     );
   }
 
@@ -135,7 +135,7 @@ export class Loop {
   }
 
   private async runJobs(): Promise<void> {
-    const here = (task: Task): Promise<TaskResult> => this.explorer.run(task);
+    const here = (task: Task): Promise<TaskResult> => this.taskRunner.run(task);
     const own = Array.from({ length: this.jobs - JOBS_PER_THREAD * this.threads.length }, () => this.job(here));
     const lent = this.threads.flatMap((thread) =>
       Array.from({ length: JOBS_PER_THREAD }, async () => {
@@ -152,7 +152,7 @@ export class Loop {
   private async diagnose(): Promise<void> {
     for (const subject of this.session.opening) {
       if (this.recorder.hasFindings()) return;
-      for (const lead of (await this.explorer.run(asTask(subject))).leads) await this.learner.learnFrom(lead);
+      for (const suspect of (await this.taskRunner.run(asTask(subject))).suspects) await this.triager.triage(suspect);
     }
   }
 

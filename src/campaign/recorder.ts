@@ -15,14 +15,14 @@ import { accept } from './accept.js';
 import type { Baseline } from './baseline.js';
 import type { Observers } from './campaign.js';
 import type { Clock } from './clock.js';
-import type { Thread } from './crew.js';
-import type { TaskResult } from './explorer.js';
 import { CLOSE_MARKS } from './fault-cases.js';
 import { findingFiles, findingsOf } from './findings.js';
 import { oracleProgramOf, programsOf } from './programs.js';
 import type { Block, Schedule, Task } from './schedule.js';
 import type { Session } from './session.js';
 import { addTally, countTrees, emptyTally, listedFeatures, noFailures, type Tally } from './tally.js';
+import type { TaskResult } from './task-runner.js';
+import type { Thread } from './thread.js';
 
 const SAVE_EVERY_MS = 5000;
 

@@ -21,13 +21,13 @@ import { clockOf } from './clock.js';
 import { fitted } from './corpus.js';
 import { evidenceOf } from './describe.js';
 import { faultsOf } from './fault-cases.js';
-import { blameOracle } from './learner.js';
 import { type CampaignOptions, COMMAND_KEYS } from './options.js';
 import { profileOf } from './profile.js';
 import { redeemReceipt } from './receipts.js';
 import { latestRun } from './runs.js';
 import { type Session, withSession } from './session.js';
 import { storyOf } from './story.js';
+import { blameOracle } from './triager.js';
 import { keepCase } from './write-trees.js';
 
 export interface ReplayOptions extends Partial<CampaignOptions> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 // A thread runs JavaScript, so this is the built module.
-import { JOBS_PER_THREAD, Thread } from '../../dist/src/campaign/crew.js';
+import { JOBS_PER_THREAD, Thread } from '../../dist/src/campaign/thread.js';
 import { LISTER } from '../support/campaigns.js';
 import { bin, difftest } from '../support/difftest.js';
 import { scratch } from '../support/scratch.js';

@@ -9,10 +9,10 @@ import type { Symptom } from '../triage/symptom.js';
 import { Triage, type TriageOptions } from '../triage/triage.js';
 import type { Clock } from './clock.js';
 import { describeSymptom } from './describe.js';
-import type { Lead } from './explorer.js';
 import { jobsOf } from './machine.js';
 import type { Recorder } from './recorder.js';
 import type { Session } from './session.js';
+import type { Suspect } from './task-runner.js';
 
 const DEFAULT_SHRINK_MS = 30_000;
 
@@ -29,8 +29,8 @@ export function blameOracle({ statement, expected, actual, output, case: { tree 
   throw new HarnessError(`the oracle is at fault, so the tool gets no verdict.\n${redact(complaint)}\n${drawing}`);
 }
 
-/** Takes the failures that the explorers set aside through triage, and hands each new symptom to the recorder. */
-export class Learner {
+/** Takes the failures that the task runners set aside through triage, and hands each new symptom to the recorder. */
+export class Triager {
   private readonly options: TriageOptions;
 
   constructor(
@@ -59,32 +59,32 @@ export class Learner {
     if (own) blameOracle(await new Triage(this.knowledge, this.options).smallest(own));
   }
 
-  private async record(symptom: Symptom, { metOn }: Lead): Promise<void> {
+  private async record(symptom: Symptom, { metOn }: Suspect): Promise<void> {
     this.recorder.learned(await describeSymptom(this.session, symptom, metOn));
   }
 
-  async learnFrom(lead: Lead): Promise<void> {
+  async triage(suspect: Suspect): Promise<void> {
     const { knowledge } = this;
     const triage = new Triage(knowledge, this.options);
     let unrecorded: Symptom | undefined;
     try {
-      for await (const symptom of triage.symptomsOf(lead)) {
+      for await (const symptom of triage.symptomsOf(suspect)) {
         unrecorded = symptom;
         await this.checkOracle(symptom);
-        await this.record(symptom, lead);
+        await this.record(symptom, suspect);
         unrecorded = undefined;
       }
     } catch (error) {
       if (!(error instanceof OutOfTime)) throw error;
       // With no time left, a failure of a new sort is still reported, as it stands.
-      const failure = triage.current ?? lead.open;
+      const failure = triage.current ?? suspect.open;
       const isNew = !knowledge.symptoms.some(({ key }) => signatureOf(key) === signatureOf(failure));
       if (failure.case.check === this.session.suite.oracleCheck?.name) blameOracle(failure);
-      if (unrecorded) return this.record(unrecorded, lead);
+      if (unrecorded) return this.record(unrecorded, suspect);
       if (!isNew) return;
       const symptom = triage.unexplained(failure, true);
       knowledge.symptoms.push(symptom);
-      await this.record(symptom, lead);
+      await this.record(symptom, suspect);
     }
     if (triage.wasTooSlow)
       this.recorder.notChecked.push({

@@ -11,15 +11,15 @@ import type { Session } from './session.js';
 import { count, countTrees, emptyTally, type Tally } from './tally.js';
 
 /** A failure that nothing known explains, and the first of the campaign's trees that it was met on. */
-export interface Lead extends Unexplained {
+export interface Suspect extends Unexplained {
   readonly metOn?: Pick<Sample, 'index' | 'seed'>;
 }
 
 /** What came of a task. It is plain data, like the task. */
 export interface TaskResult {
   readonly tally: Tally;
-  readonly leads: Lead[];
-  /** Further tasks: for now, and for when the leads have been through triage. */
+  readonly suspects: Suspect[];
+  /** Further tasks: for now, and for when the suspects have been through triage. */
   readonly next: Task[];
   readonly afterTriage: Task[];
 }
@@ -40,7 +40,7 @@ const poolOf = (block: Block, members: readonly Sample[], done = 0): PoolTask =>
 });
 
 /** Does tasks: runs their cases, and sets aside the failures that the known symptoms do not explain. It shrinks nothing. */
-export class Explorer {
+export class TaskRunner {
   constructor(
     private readonly session: Session,
     private readonly schedule: Schedule,
@@ -48,7 +48,7 @@ export class Explorer {
   ) {}
 
   /** Runs a case without the triggers that would stop the tool. */
-  private async examine(planned: Case, [first]: readonly Sample[], { tally, leads }: TaskResult): Promise<Outlook> {
+  private async examine(planned: Case, [first]: readonly Sample[], { tally, suspects }: TaskResult): Promise<Outlook> {
     const { space, executor, suite, settings } = this.session;
     if (settings.ignore.includes(planned.check)) return {};
     const subject = space.without(planned, this.knowledge.fatalTriggers());
@@ -62,7 +62,7 @@ export class Explorer {
     if (failures.length === 0) return { inconclusive: log.inconclusive };
     count(tally.failedChecks, new Set(failures.some(({ fatal }) => fatal) ? [...checks, RUN] : checks));
     const unexplained = await this.knowledge.attribute(subject, failures);
-    if (unexplained) leads.push({ ...unexplained, metOn: first && { index: first.index, seed: first.seed } });
+    if (unexplained) suspects.push({ ...unexplained, metOn: first && { index: first.index, seed: first.seed } });
     return { inconclusive: log.inconclusive && !unexplained, blocked: unexplained?.open.fatal };
   }
 
@@ -152,7 +152,7 @@ export class Explorer {
   }
 
   async run(task: Task): Promise<TaskResult> {
-    const result: TaskResult = { tally: emptyTally(), leads: [], next: [], afterTriage: [] };
+    const result: TaskResult = { tally: emptyTally(), suspects: [], next: [], afterTriage: [] };
     if (task.type === 'case') await this.examine(task.subject, [], result);
     else if (task.type === 'pool') await this.runPool(task, result);
     else if (task.type === 'look') await this.runLook(task, result);
