@@ -1,14 +1,9 @@
-import type { Case } from '../../src/case/case.js';
 import type { Change } from '../../src/case/changes.js';
 import { outline, sameContent, sharedLength, sizeOf } from '../../src/tree/content.js';
-import { isBelow } from '../../src/tree/paths.js';
 import { BASE_TIME, type Entry, type File, isFile, isSymlink } from '../../src/tree/tree.js';
 import { family } from '../families.js';
+import { changeFeature, type Test } from './change-feature.js';
 import type { CaseFeature } from './dimension.js';
-
-import { type Difference, differencesIn, momentsOf } from './moments.js';
-
-type Test = (difference: Difference) => boolean;
 
 /** For a file whose content differs from that of the file that was there. */
 const edited =
@@ -31,50 +26,9 @@ const timeOf = ({ mtime }: Entry): number => mtime ?? BASE_TIME;
 const looksUnchanged = (a: File, b: File): boolean => sizeOf(a.data) === sizeOf(b.data) && timeOf(a) === timeOf(b);
 const modeOf = (entry: Entry): number => (isSymlink(entry) ? 0 : entry.mode);
 
-type Facts = Omit<CaseFeature, 'name' | 'words' | 'find' | 'remove'> & {
-  /** Takes the feature out of a change, where that is gentler than dropping the change. */
-  soften?(change: Change): Change;
-};
-
 const plainRewrite = (change: Change): Change =>
   change.op === 'edit' ? { ...change, how: 'rewrite' as const } : change;
 const plainTime = (change: Change): Change => ('time' in change ? { ...change, time: undefined } : change);
-
-function changeFeature(name: string, words: string, test: Test, { soften, ...facts }: Facts = {}): CaseFeature {
-  const idsOf = ({ before, after }: Difference): number[] => [before, after].flatMap((entry) => entry?.id ?? []);
-  const matching = (subject: Case): Difference[] =>
-    subject.history ? differencesIn(momentsOf(subject)).filter(test) : [];
-  return {
-    name,
-    words,
-    conjunction: 'when',
-    ...facts,
-    mimickedBy: ['failed-state', ...(facts.mimickedBy ?? [])],
-    find(subject) {
-      const found = matching(subject);
-      return found.length > 0 ? found.flatMap(idsOf) : undefined;
-    },
-    remove(start, ids) {
-      const chosen = new Set(ids);
-      let subject = start;
-      for (let round = 0; subject.history; round++) {
-        const unwanted = matching(subject).filter((difference) => idsOf(difference).some((id) => chosen.has(id)));
-        const moments = momentsOf(subject);
-        const isBehind = (change: Change, step: number): boolean =>
-          (moments[step]?.made.get(change) ?? []).some((affected) =>
-            unwanted.some((one) => one.step === step && (one.path === affected || isBelow(one.path, affected))),
-          );
-        if (!subject.history.some((changes, index) => changes.some((change) => isBehind(change, index + 1)))) break;
-        const replacement = (change: Change): Change[] => (soften && round === 0 ? [soften(change)] : []);
-        const history = subject.history.map((changes, index) =>
-          changes.flatMap((change) => (isBehind(change, index + 1) ? replacement(change) : [change])),
-        );
-        subject = { ...subject, history };
-      }
-      return subject;
-    },
-  };
-}
 
 const TYPE_NAMES = { file: 'file', directory: 'directory', symlink: 'link', fifo: 'FIFO' } as const;
 const TYPES = Object.keys(TYPE_NAMES) as (keyof typeof TYPE_NAMES)[];

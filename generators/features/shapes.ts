@@ -2,7 +2,6 @@ import type { Bytes } from '../../src/tree/bytes.js';
 import { addFile, freeName, freshContents, only, renameThese, replace, without } from '../../src/tree/edit.js';
 import { childrenOf, depthOf, joinPath, plainName } from '../../src/tree/paths.js';
 import {
-  cached,
   type Entry,
   file,
   filesOf,
@@ -17,10 +16,9 @@ import {
 import type { Draft } from '../draft.js';
 import type { Feature } from '../feature.js';
 import { around, countPast, DEPTH, PATH_LENGTH } from '../ranges.js';
+import { leavesOf } from '../smaller.js';
 import type { Description } from './name-feature.js';
 import { BUFFER } from './names.js';
-
-const leavesOf = cached((tree: Tree) => tree.filter((entry) => !childrenOf(tree).has(entry.path)));
 
 /** Dissolves the directories at `depth` and below, so that what they held lies at that depth. */
 const flatten = (tree: Tree, depth: number): Tree =>

@@ -46,12 +46,6 @@ export type Change =
 /** The changes before the second run, those before the third, and so on. A change that cannot be made is passed over. */
 export type History = readonly (readonly Change[])[];
 
-/** The ids of the entries that a change is about. */
-export function entriesOf(change: Change): number[] {
-  const place = 'at' in change ? ['of' in change.at ? change.at.of : change.at.in] : [];
-  return [...(change.entry === undefined ? [] : [change.entry]), ...place, ...('made' in change ? [change.made] : [])];
-}
-
 /** The change with each id in it replaced. */
 export function renumbered(change: Change, id: (old: number) => number): Change {
   const placed = (at: Place): Place => ('of' in at ? { of: id(at.of) } : { ...at, in: id(at.in) });

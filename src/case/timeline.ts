@@ -21,7 +21,7 @@ import { ROOT } from './case.js';
 import { type Change, type History, type Place, REWRITES, type Time } from './changes.js';
 
 /** Stands for the present where no real clock is at hand. */
-export const NOMINAL_NOW = 1_700_000_000;
+const NOMINAL_NOW = 1_700_000_000;
 
 /** Mtimes lie this many seconds apart, so that a tool which rounds them can still tell them apart. */
 const TICK = 4;

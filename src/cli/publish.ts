@@ -31,7 +31,7 @@ export const outputOptions = {
 
 export type OutputArguments = InferredOptionTypes<typeof outputOptions>;
 
-export const terminalStyle = (): { color: boolean; width: number } => ({
+const terminalStyle = (): { color: boolean; width: number } => ({
   color: process.stdout.isTTY === true && process.stdout.hasColors(),
   width: process.stdout.columns || 100,
 });

@@ -22,7 +22,7 @@ const ROOT_LINK = 'root-link';
 const PARENT_LINK = 'via';
 
 /** The kernel stamps files from a clock that can lag this far behind. */
-export const CLOCK_LAG_MS = 15;
+const CLOCK_LAG_MS = 15;
 
 export const usesDecoys = cached((tree: Tree): boolean =>
   tree.some((entry) => isSymlink(entry) && entry.target.includes(DECOY)),
@@ -32,8 +32,7 @@ const pointsAtItself = cached((tree: Tree): boolean =>
   tree.some((entry) => isSymlink(entry) && entry.target.startsWith(`${CASE_FOLDER}/tree`)),
 );
 
-export const rootOf = (conditions: Conditions): Bytes =>
-  (conditions.root ? `${ELSEWHERE}/` : '') + rootNames(conditions).tree;
+const rootOf = (conditions: Conditions): Bytes => (conditions.root ? `${ELSEWHERE}/` : '') + rootNames(conditions).tree;
 
 /** A tree as conditions leave it: with its holes filled, or its hard links made copies. */
 export const underConditions = (tree: Tree, { sparse, hardlink }: Conditions): Tree =>

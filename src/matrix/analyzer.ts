@@ -25,7 +25,7 @@ const MESSAGE = /^(?:.*: )?In [\w ]+ '(.*)'[:,]$|^(.+?):(\d+):\d+: warning: (.*)
 /** The analyzer is written for C: it believes that `new` can return null, and loses track of values in the library. */
 const MISREADS_CPP = /operator new|<unknown>|<anonymous>|\b__\w|\b_M_/;
 
-export function parseAdvice(messages: string, userFiles: readonly string[]): Sighting[] {
+function parseAdvice(messages: string, userFiles: readonly string[]): Sighting[] {
   const advice: Sighting[] = [];
   let within = '';
   for (const [output, signature, file = '', line, text = '', warning = ''] of messages.matchAll(MESSAGE)) {
