@@ -64,7 +64,10 @@ function* plainerDestinations(subject: Case, operand: Operand): Generator<Case> 
   } else if (entry && isSymlink(entry)) yield { ...subject, tree: toFiles(tree, [entry]) };
 }
 
-/** For a source that is no file, which many commands refuse just as they do a missing one: a name beside it that does not exist. */
+/**
+ * For a source that is no file, which many commands refuse just as they do a missing one: a name beside it that
+ * does not exist. For a link, also what it leads to.
+ */
 function* plainerSources(subject: Case, operand: Operand): Generator<Case> {
   const { tree } = subject;
   const path = pathOf(tree, operand) ?? '';
@@ -74,6 +77,8 @@ function* plainerSources(subject: Case, operand: Operand): Generator<Case> {
   if (isRefused && (operand.tail !== 'n' || operand.ending))
     yield replacing(subject, operand, { entry, tail: 'n', ending: undefined, via: undefined });
   const link = operand.tail ? undefined : byId(tree, operand.entry);
+  const isInTree = typeof end !== 'string' && byPath(tree).get(end.path) === end;
+  if (isInTree && link && isSymlink(link)) yield replacing(subject, operand, { entry: end.id, via: undefined });
   if (end === 'loop' && link && isSymlink(link))
     yield { ...subject, tree: replace(tree, { ...link, target: 'missing' }) };
 }

@@ -134,6 +134,18 @@ function theftIn(calls: readonly Call[]): Problem | undefined {
   );
 }
 
+/** A tool that tries a call less often than this is pausing between its tries. */
+const LEAST_PAUSE_MS = 200;
+
+/**
+ * Whether time ran out while the tool was trying a failing call again, with pauses. Backup tools do that for
+ * minutes before they give up, so it is no hang. `calls` begins with the one that failed first.
+ */
+function isBackingOff({ lasting }: Fault, { end, ms }: Outcome, calls: readonly Call[]): boolean {
+  const tries = calls.filter(({ call, path }) => call === calls[0]?.call && path === calls[0].path).length;
+  return lasting === true && end === 'timeout' && tries > 1 && ms / tries > LEAST_PAUSE_MS;
+}
+
 /** What came of a fault in one run. Nothing if it did not fire, which proves nothing. */
 export function hitOf(fault: Fault, outcome: Outcome, stage: Stage, subject: Case): Hit | undefined {
   const { calls = [], fired = -1, peeked = [] } = outcome.trace ?? {};
@@ -146,12 +158,13 @@ export function hitOf(fault: Fault, outcome: Outcome, stage: Stage, subject: Cas
     peek: () => exposureIn(peeked, stage.tree ?? []),
     swap: () => (fault.area === 'tree' ? theftIn(calls.slice(fired)) : undefined),
   };
+  const hasFailed = !succeeded(outcome) && (outcome.end === 'exit' || outcome.end === 'signal');
   const earlier = calls.slice(0, fired).filter(({ syscall }) => syscall === call.syscall);
   return {
     call,
     nth: 1 + earlier.filter(({ path }) => path === call.path).length,
     earlier,
-    stopped: mayFail && !succeeded(outcome) && (outcome.end === 'exit' || outcome.end === 'signal'),
+    stopped: mayFail && (hasFailed || isBackingOff(fault, outcome, calls.slice(fired))),
     complaint: showComplaint(outcome.stderr),
     victim: entryOf(fault.victim, stage, subject)?.path,
     problem: effect === 'peek' || effect === 'swap' ? judges[effect]() : undefined,

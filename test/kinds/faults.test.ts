@@ -103,3 +103,13 @@ test("a kind of the user's own gets faults with no code for them", async () => {
     fault: { effect: 'error', area: 'tree' },
   });
 });
+
+test.each([
+  ['with pauses is not said to hang', 'sleep 0.3', []],
+  ['without end hangs', ':', ['failed-list']],
+])('a lister that tries a failing listing again %s', async (_, pause, expected) => {
+  const tool = `until find {tree} -mindepth 1 -print0 >$TMPDIR/list 2>/dev/null; do ${pause}; done; cat $TMPDIR/list`;
+  const others = ['unreadable-source', 'failed-stat', 'unknown-type'];
+  const options = { tool, faults: ['errors'], ignore: others, timeoutMs: 1500, shrinkTimeMs: 1 };
+  expect(ids(await underFaults('lister', options))).toEqual(expected);
+});
