@@ -13,7 +13,6 @@ import {
   groupByContent,
   isFile,
   isSymlink,
-  NAME_MAX,
   payloadOf,
   type Tree,
 } from '../src/tree/tree.js';
@@ -99,9 +98,9 @@ export function* inheritances(tree: Tree): Generator<Tree> {
 }
 
 /** The longest path of a tree again, as few entries with plain names: a bug in long paths should come down to long names. */
-export function straightened(tree: Tree, length: number): Tree {
+export function straightened(tree: Tree, length: number, longestName: number): Tree {
   const deepest = tree.reduce((a, b) => (b.path.length > a.path.length ? b : a), file(1, '', '1'));
-  const count = Math.ceil((length + 1) / (NAME_MAX + 1));
+  const count = Math.ceil((length + 1) / (longestName + 1));
   const entries: Entry[] = [];
   let path = '';
   for (let left = count; left > 0; left--) {

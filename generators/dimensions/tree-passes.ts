@@ -2,7 +2,7 @@ import type { Case } from '../../src/case/case.js';
 import { below, byId, only, without } from '../../src/tree/edit.js';
 import { childrenOf, depthOf, isValidName, nameOf, parentOf } from '../../src/tree/paths.js';
 import { pointee } from '../../src/tree/resolve.js';
-import { byPath, type Entry, file, groupBy, isDirectory, isSymlink, type Tree } from '../../src/tree/tree.js';
+import { byPath, type Entry, file, groupBy, isDirectory, isSymlink, NAME_MAX, type Tree } from '../../src/tree/tree.js';
 import type { Feature } from '../feature.js';
 import { memberOf } from '../pool.js';
 import { mapping, type Pass } from '../shrinker.js';
@@ -115,13 +115,20 @@ const hoist: TreePass = async (shrinker) => {
     await shrinker.deleteFrom(parents, (_, kept) => keeping(kept));
 };
 
+/** The shorter names are for when a long name is itself a known trigger. */
+const NAME_LENGTHS = [NAME_MAX, 60];
+
 const straighten: TreePass = async (shrinker) => {
   const start = shrinker.best;
   const length = start.tree.reduce((most, { path }) => Math.max(most, path.length), 0);
   if (length < 64 || leavesOf(start.tree).length > 1 || childrenOf(start.tree).size < 2) return;
-  const sized = (amount: number): Case => ({ ...start, tree: straightened(start.tree, amount) });
   const isStraight = start.tree.every(({ path }) => /^a+$/.test(nameOf(path)));
-  if ((await shrinker.first([sized(length)])) || isStraight) await shrinker.lessen(1, length, sized);
+  for (const longestName of NAME_LENGTHS) {
+    const sized = (amount: number): Case => ({ ...start, tree: straightened(start.tree, amount, longestName) });
+    const isAdopted = await shrinker.first([sized(length)]);
+    if (isAdopted || isStraight) await shrinker.lessen(1, length, sized);
+    if (shrinker.best !== start) return;
+  }
 };
 
 /** Makes everything plain at once where it can. Names of a few letters are rarely the trigger, so they go next. */

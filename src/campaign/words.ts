@@ -62,6 +62,21 @@ const LIKELIEST_FIRST = [/^[.#@~]\S*$/, /^[a-z0-9]+[._~-]\S*$/, /^[a-zA-Z]+$/, /
 
 const rankOf = (word: string): number => LIKELIEST_FIRST.findIndex((pattern) => pattern.test(word));
 
+/** A word this far down its own file's list counts as one rank lower. */
+const WORDS_PER_RANK = 30;
+
+/** The words of all the files, so that the thousands in a large program do not crowd out the few in its script. */
+function likeliestFirst(sources: readonly string[][]): string[] {
+  const placed = sources.flatMap((words) =>
+    [...new Set(words)]
+      .filter(isUseful)
+      .map((word) => ({ word, rank: rankOf(word) }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ word, rank }, position) => ({ word, place: rank + position / WORDS_PER_RANK })),
+  );
+  return placed.sort((a, b) => a.place - b.place).map(({ word }) => word);
+}
+
 function wordsInList(path: string): Bytes[] {
   try {
     const lines = new TextDecoder('utf-8', { fatal: true })
@@ -83,10 +98,10 @@ export function wordsOf(tool: Tool, loaded: Trace['loaded'], list: string | unde
   const files = loaded.filter(
     ({ path, executed }) => !OF_THE_SYSTEM.test(path) && !(executed && INTERPRETER.test(basename(path))),
   );
-  const own = [
-    ...Object.values(tool).flatMap(({ run, build }) => (build ? [] : quotedIn(String(run)))),
-    ...[...new Set(files.map(({ path }) => path))].sort().flatMap(wordsInFile),
+  const sources = [
+    Object.values(tool).flatMap(({ run, build }) => (build ? [] : quotedIn(String(run)))),
+    ...[...new Set(files.map(({ path }) => path))].sort().map(wordsInFile),
   ];
-  const ranked = [...new Set(own)].filter(isUseful).sort((a, b) => rankOf(a) - rankOf(b));
+  const ranked = [...new Set(likeliestFirst(sources))];
   return [...new Set([...(list === undefined ? [] : wordsInList(list)), ...ranked.slice(0, MOST_WORDS)])];
 }

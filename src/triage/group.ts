@@ -100,15 +100,18 @@ const GENERAL_FIRST = by(
 
 /** Each symptom joins the first more general one that explains it. */
 function fold<S extends Groupable>(symptoms: readonly S[]): S[][] {
-  const groups: S[][] = [];
+  let groups: S[][] = [];
   for (const symptom of symptoms.toSorted(GENERAL_FIRST)) {
     const hosts = groups.filter(([root]) => root && explains(root, symptom));
     const host =
       hosts.find(([root]) => root?.key.clause === symptom.key.clause) ??
       hosts[0] ??
       (isVagueEveryday(symptom) ? hostOfVague(groups, symptom) : undefined);
+    // Two symptoms that need as much come in either order. "A long path" may come after "a long name", and still explains it.
+    const isGuest = ([root]: S[]): boolean =>
+      root?.key.needs.length === symptom.key.needs.length && !isEveryday(symptom) && explains(symptom, root);
     if (host) host.push(symptom);
-    else groups.push([symptom]);
+    else groups = [...groups.filter((group) => !isGuest(group)), [symptom, ...groups.filter(isGuest).flat()]];
   }
   return groups;
 }

@@ -39,6 +39,12 @@ test('a symptom that loses data is shown if it takes only one more entry', () =>
   expect(groupSymptoms([DANGLING, worse])).toMatchObject([{ symptoms: [worse, DANGLING] }]);
 });
 
+test('of two symptoms that need as much, the one with the broader trigger explains the other', () => {
+  const name = symptom('extra', ['long-name'], { needs: ['long-path', 'long-name'] });
+  const path = symptom('missing', ['long-path'], { needs: ['long-path', 'deep'] });
+  expect(idsOf([name, path])).toEqual(['long-path']);
+});
+
 test('silent wrong results come before crashes, and those before refusals', () => {
   expect(idsOf([DANGLING, symptom('crash', ['newline'], { severity: 'crash' }), HIDDEN])).toEqual([
     'leading-dot',

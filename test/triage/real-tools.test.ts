@@ -41,9 +41,7 @@ test('the specimen on a real disk gives the findings that its model does', async
 
 test('a trigger that no feature describes is still shrunk and named', async () => {
   const tool = script(`[ -e "$1/hk" ] && exit 3; exec ${bundled} "$1"`);
-  expect((await campaign({ tool, trees: 60 })).findings).toMatchObject([
-    { entries: 1, title: expect.stringContaining('"hk"') },
-  ]);
+  expect((await campaign({ tool })).findings).toMatchObject([{ entries: 1, title: expect.stringContaining('"hk"') }]);
 });
 
 test('an unstable tool is one finding, and its steady bug is another', async () => {

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CONDITIONS } from '../../../generators/dimensions/conditions.js';
+import { PROBE_TREE } from '../../../generators/generate.js';
 import type { Case } from '../../case/case.js';
 import { type ConditionName, type Conditions, namesIn } from '../../case/conditions.js';
-import { type Problem, UNSTABLE } from '../../case/problem.js';
+import { type Failure, type Problem, UNSTABLE } from '../../case/problem.js';
 import type { Lab } from '../../execute/lab.js';
 import { underConditions } from '../../execute/stage.js';
 import { LOCALES } from '../../host/locales.js';
@@ -108,16 +109,16 @@ export async function leaksInodes(lab: Lab): Promise<boolean> {
   return (await stays(lab.with(copied), copied)).length > 0;
 }
 
-const stayCheck = (name: string, words: string): Check => ({
-  name,
-  clause: 'stay',
-  words,
-  run: stays,
-  moreBasic: ({ case: subject, fatal }) =>
-    fatal || namesIn(subject.conditions).length === 0 || subject.tree.length > 8
-      ? []
-      : [{ ...subject, check: 'repeat', conditions: undefined, flags: undefined }],
-});
+/** Whatever is varied, the tool runs a second time, and mostly on new ctimes. Either alone may be the cause. */
+function moreBasic({ case: subject, fatal }: Failure): Case[] {
+  const varied = namesIn(subject.conditions);
+  if (fatal || varied.length === 0 || subject.tree.length > 8) return [];
+  const repeated = { ...subject, check: 'repeat', conditions: undefined, flags: undefined };
+  const touched = { check: 'together', tree: PROBE_TREE, conditions: { ctime: true } };
+  return varied.includes('ctime') || varied.includes('later') ? [repeated] : [repeated, touched];
+}
+
+const stayCheck = (name: string, words: string): Check => ({ name, clause: 'stay', words, run: stays, moreBasic });
 
 export const STAY_CHECKS: readonly Check[] = [
   stayCheck('repeat', 'the digest stays on a second run'),
