@@ -129,3 +129,10 @@ test('an archive that keeps the path of its root is one finding, with the fix', 
   const { findings, traits } = await campaign({ kind: 'archiver', ...commands });
   expect([findings, traits]).toMatchObject([[{ id: 'renamed', likely: expect.stringContaining('tar -C') }], []]);
 });
+
+test('contents that run together are a finding of their own, though names are not hashed either', async () => {
+  const tool = 'cd {tree} && find . -type f -print0 | LC_ALL=C sort -z | xargs -0r cat | sha256sum';
+  expect(ids(await campaign({ tool, profile: 'plain', trees: 47 }))).toEqual(
+    expect.arrayContaining(['name', 'boundary']),
+  );
+});

@@ -53,8 +53,9 @@ function moreBasic({ name, clause }: Edit, { case: { tree, edit } }: Failure): C
   const entry = byId(tree, edit?.entry);
   if (name === 'remove' || !entry) return [];
   const leaf = (isDirectory(entry) && below(tree, entry).find((inner) => isFile(inner) || isSymlink(inner))) || entry;
+  // Bytes that move between two contents have nothing to do with names.
   const wholes = [
-    ...WHOLE[clause],
+    ...(name === 'shift-content' ? WHOLE.content : WHOLE[clause]),
     ...(leaf !== entry || name === 'split-name' || name === 'shift-directory' ? ['move-down'] : []),
   ];
   return [
