@@ -47,7 +47,7 @@ export const KIND_HELP: Readonly<Record<KindName, KindHelp>> = {
     describe: 'Test that every backup of a changing {tree} restores',
     examples: [
       [
-        "backup --save 'cp -a {tree} {state}/{number}' --restore 'cp -a {state}/{number}/. {out}'",
+        "backup --save 'cp -aT {tree} {state}/{number}' --restore 'cp -a {state}/{number}/. {out}'",
         '{number} counts from 1',
       ],
     ],

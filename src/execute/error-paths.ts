@@ -91,11 +91,14 @@ const UNNOTICED: Problem = {
 function remaining(
   problems: readonly Problem[],
   { effect, call }: Fault,
-  { victim, stopped, problem }: Hit,
+  { victim, stopped, problem, complaint }: Hit,
 ): Problem[] {
   if (problem) return [problem];
   if (effect === 'error' && call === 'close' && !stopped) return [UNNOTICED];
-  if (victim === undefined) return effect === 'peek' ? [] : problems.filter(({ trait }) => !trait);
+  // A mode that could not be kept is only worth a warning to many tools, GNU mv among them.
+  const isExcused = ({ trait, clause }: Problem): boolean =>
+    trait === true || (clause === 'mode' && Boolean(complaint));
+  if (victim === undefined) return effect === 'peek' ? [] : problems.filter((one) => !isExcused(one));
   // In a race, anything may become of the entry that was taken away. No other may be lost.
   const isOther = (path: string): boolean => path !== victim && !isBelow(path, victim);
   return problems.filter(

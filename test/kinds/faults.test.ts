@@ -113,3 +113,13 @@ test.each([
   const options = { tool, faults: ['errors'], ignore: others, timeoutMs: 1500, shrinkTimeMs: 1 };
   expect(ids(await underFaults('lister', options))).toEqual(expected);
 });
+
+test.each([
+  ['and warns is excused', 'echo cannot keep the mode >&2', []],
+  ['silently is not', ':', ['failed-read']],
+])('a copier that loses a mode after a failed read %s', async (_, warning, expected) => {
+  const check = `test ! -s {out}/a || dd if={out}/a >/dev/null 2>&1 || { chmod 600 {out}/a; ${warning}; }`;
+  const tool = `cp -a {tree} {out} && { ${check}; }`;
+  const ignore = ['unreadable-source', 'failed-stat'];
+  expect(ids(await underFaults('copier', { tool, faults: ['errors'], ignore }))).toEqual(expected);
+});
