@@ -33,16 +33,20 @@ export interface Part {
   bearers?(tree: Tree): readonly Entry[];
 }
 
-interface Choice extends Pick<Feature, 'name' | 'bearers'> {
-  readonly part: Part;
+interface Place {
+  holds(entry: Entry, tree: Tree): boolean;
 }
+
+/** A feature or a place, with its part. */
+type Choice = { readonly name: string; readonly part: Part } & (Pick<Feature, 'bearers'> | Place);
 
 const DEEP = 7;
 
-function place(name: string, parent: Part['parent'], test: (entry: Entry, tree: Tree) => boolean): Choice {
-  const part: Part = { axis: 'place', parent, give: () => ({}) };
-  return { name, part, bearers: (tree) => tree.filter((entry) => test(entry, tree)) };
-}
+const place = (name: string, parent: Part['parent'], holds: Place['holds']): Choice => ({
+  name,
+  part: { axis: 'place', parent, give: () => ({}) },
+  holds,
+});
 
 function deepDirectory(draft: Draft): Bytes {
   let { path } = draft.directory('');
@@ -135,12 +139,17 @@ export function addMeeting(draft: Draft, row: readonly Choice[]): void {
   if (linked) draft.file('', undefined, made);
 }
 
-/** The pairs that meet on some entry of a tree. */
-export function pairsIn(tree: Tree, { choices }: Meetings): number[] {
+/** The pairs that meet on some entry of a tree. `present` names the features that the tree has. */
+export function pairsIn(tree: Tree, { choices }: Meetings, present: ReadonlySet<string>): number[] {
   const borne = new Map<Entry, number[]>();
   const pairs: number[] = [];
+  // Every entry has a place, and places come last. So they are looked for only where there is something to meet.
+  const bearersOf = (choice: Choice): readonly Entry[] => {
+    if ('holds' in choice) return [...borne.keys()].filter((entry) => choice.holds(entry, tree));
+    return present.has(choice.name) ? choice.bearers(tree) : [];
+  };
   choices.forEach((choice, index) => {
-    for (const entry of choice.bearers(tree)) {
+    for (const entry of bearersOf(choice)) {
       const earlier = borne.get(entry);
       if (!earlier) borne.set(entry, [index]);
       for (const other of earlier ?? []) pairs.push(other * choices.length + index);

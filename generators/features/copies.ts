@@ -1,20 +1,9 @@
 import { concat, sizeOf, splice } from '../../src/tree/content.js';
 import { replace, rewrite } from '../../src/tree/edit.js';
-import {
-  cached,
-  type Entry,
-  filesOf,
-  freshId,
-  groupBy,
-  groupByContent,
-  isFile,
-  type Tree,
-} from '../../src/tree/tree.js';
+import { type Entry, filesOf, freshId, groupBy, groupByContent, isFile, type Tree } from '../../src/tree/tree.js';
 import type { Feature } from '../feature.js';
 import { repeats } from './pairs.js';
 import { filler } from './sizes.js';
-
-const equalFilesOf = cached((tree: Tree) => groupByContent(filesOf(tree)));
 
 /** Gives each of these files an inode of its own. */
 function unlink(tree: Tree, entries: readonly Entry[]): Tree {
@@ -34,7 +23,10 @@ export const copies: readonly Feature[] = [
       for (const data of draft.variants([draft.content(), filler(draft.content(), 5000)]))
         for (let count = draft.int(2, 3); count > 0; count--) draft.file(undefined, undefined, { data });
     },
-    bearers: (tree) => equalFilesOf(tree).flatMap((equals) => equals.slice(1)),
+    bearers: (tree) =>
+      groupByContent(filesOf(tree))
+        .filter(({ length }) => length > 1)
+        .flatMap((equals) => equals.slice(1)),
     remove(tree, bearers) {
       const unlinked = unlink(tree, bearers);
       const ids = new Set(bearers.map(({ id }) => id));
@@ -57,7 +49,7 @@ export const copies: readonly Feature[] = [
     },
     bearers: (tree) =>
       repeats(
-        equalFilesOf(tree).flatMap(([first]) => (first && sizeOf(first.data) > 255 ? [first] : [])),
+        groupByContent(filesOf(tree).filter(({ data }) => sizeOf(data) > 255)).flatMap((equals) => equals.slice(0, 1)),
         ({ data }) => sizeOf(data),
       ),
     remove: (tree, bearers) =>

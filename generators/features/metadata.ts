@@ -1,17 +1,30 @@
 import { replace, toFiles } from '../../src/tree/edit.js';
 import {
   BASE_TIME,
+  cached,
   type Entry,
   filesOf,
   isFile,
+  isSpecial,
   isSymlink,
   isUnreadable,
   plainMode,
   type Special,
+  type Tree,
 } from '../../src/tree/tree.js';
 import { family } from '../families.js';
 import type { Feature } from '../feature.js';
 import type { Description } from './name-feature.js';
+
+function isUnusual(entry: Entry): boolean {
+  if (entry.mtime !== undefined || entry.nanos !== undefined) return true;
+  if (isSymlink(entry)) return false;
+  if (isFile(entry) && (entry.xattr || entry.acl)) return true;
+  return isSpecial(entry) || entry.mode !== plainMode(entry);
+}
+
+/** Most entries have plain metadata, and then none of the tests below need be tried. */
+const unusualOf = cached((tree: Tree) => tree.filter(isUnusual));
 
 /** Hard links share their metadata, so they bear a feature together and lose it together. */
 const metadata = (
@@ -21,7 +34,7 @@ const metadata = (
 ): Feature => ({
   edits: ['remove'],
   ...description,
-  bearers: (tree) => tree.filter(test),
+  bearers: (tree) => unusualOf(tree).filter(test),
   remove(tree, bearers) {
     const inodes = new Set(bearers.filter(isFile).map(({ inode }) => inode));
     const allNames = filesOf(tree).filter(({ inode }) => inodes.has(inode));
@@ -79,7 +92,7 @@ const special = (type: Special['type'], words: string): Feature => ({
   likelyIn: ['hang', 'refusal', 'crash'],
   likely: 'Whatever is not a directory or a link is opened as a file. Test for a regular file first.',
   add: (draft) => void draft.put(draft.place(), undefined, (id, path) => ({ type, id, path, mode: 0o644 })),
-  bearers: (tree) => tree.filter((entry) => entry.type === type),
+  bearers: (tree) => unusualOf(tree).filter((entry) => entry.type === type),
   remove: toFiles,
 });
 

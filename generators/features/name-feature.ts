@@ -15,12 +15,12 @@ export interface NameFeature extends Description {
   readonly cure?: (name: Bytes) => Bytes;
 }
 
-const namesOf = cached((tree: Tree) => tree.map((entry): [Bytes, Entry] => [nameOf(entry.path), entry]));
+const namesOf = cached((tree: Tree) => tree.map((entry) => ({ name: nameOf(entry.path), entry })));
 
 const SHORT_AND_PLAIN = /^[a-z]{1,3}$/;
 
 /** Most names are up to three letters, and few features can be in such a name. */
-export const oddNamesOf = cached((tree: Tree) => namesOf(tree).filter(([name]) => !SHORT_AND_PLAIN.test(name)));
+export const oddNamesOf = cached((tree: Tree) => namesOf(tree).filter(({ name }) => !SHORT_AND_PLAIN.test(name)));
 
 /** With letters on both sides of an odd character, there is something to move across it or to cut off after it. */
 export const hasOddInside = (text: Bytes): boolean => /^[a-z]+[^a-z][a-z]+$/.test(text);
@@ -63,7 +63,7 @@ export function nameFeature({ pattern, names, cure, ...description }: NameFeatur
     add: (draft) => addNames(draft, names),
     bearers(tree) {
       const found: Entry[] = [];
-      for (const [name, entry] of candidates(tree)) if (pattern.test(name)) found.push(entry);
+      for (const { name, entry } of candidates(tree)) if (pattern.test(name)) found.push(entry);
       return found;
     },
     remove: (tree, bearers) => renameThese(tree, bearers, nearest),

@@ -1,21 +1,33 @@
 import { type Bytes, isUtf8, toText, utf8 } from '../../src/tree/bytes.js';
 import { renameThese } from '../../src/tree/edit.js';
 import { childrenOf, nameOf, parentOf, plainName } from '../../src/tree/paths.js';
-import { byPath, cached, type Entry, groupBy, type Tree } from '../../src/tree/tree.js';
+import { byPath, cached, type Entry, isDirectory, type Tree } from '../../src/tree/tree.js';
 import type { Draft } from '../draft.js';
 import type { Feature } from '../feature.js';
 import { type Description, oddNamesOf } from './name-feature.js';
 import { DECODED } from './names.js';
 
 /** Of each group of entries with one key, all but the first. */
-export const repeats = <T extends Entry>(entries: readonly T[], key: (entry: T) => unknown): T[] =>
-  entries.length < 2 ? [] : [...groupBy(entries, key).values()].flatMap((group) => group.slice(1));
+export function repeats<T extends Entry>(entries: readonly T[], keyOf: (entry: T) => unknown): T[] {
+  const seen = new Set<unknown>();
+  return entries.filter((entry) => {
+    const key = keyOf(entry);
+    const isRepeat = seen.has(key);
+    seen.add(key);
+    return isRepeat;
+  });
+}
 
 const namedLike = (tree: Tree, pattern: RegExp): Entry[] =>
   oddNamesOf(tree)
-    .filter(([name]) => pattern.test(name))
-    .map(([, entry]) => entry);
+    .filter(({ name }) => pattern.test(name))
+    .map(({ entry }) => entry);
 const nonAscii = cached((tree: Tree) => namedLike(tree, /[\x80-\xff]/));
+
+function withSiblings(tree: Tree, entries: readonly Entry[]): Entry[] {
+  const parents = new Set(entries.map(({ path }) => parentOf(path)));
+  return [...parents].flatMap((parent) => childrenOf(tree).get(parent) ?? []);
+}
 
 function addPairs(
   draft: Draft,
@@ -44,16 +56,26 @@ const alike = (
   remove: (tree, bearers) => renameThese(tree, bearers, (name, { id }) => `${plainName(id)}${name}`),
 });
 
-/** The paths of the directories that hold something, by their parents. */
-const foldersOf = cached((tree: Tree) => groupBy([...childrenOf(tree).keys()].filter(Boolean), parentOf));
+/** The entries whose names begin with those of sibling directories that hold something, with the byte after each. */
+const extendersOf = cached((tree: Tree) => {
+  const children = childrenOf(tree);
+  const found: { entry: Entry; nextBytes: Bytes[] }[] = [];
+  for (const siblings of children.values()) {
+    // In byte order, a name comes after every name that it begins with.
+    let folders: Bytes[] = [];
+    for (const entry of siblings) {
+      const { path } = entry;
+      if (folders.length > 0) folders = folders.filter((folder) => path.startsWith(folder));
+      if (folders.length > 0) found.push({ entry, nextBytes: folders.map(({ length }) => path.charAt(length)) });
+      if (isDirectory(entry) && children.has(path)) folders.push(path);
+    }
+  }
+  return found;
+});
 
 /** Entries whose name is that of a sibling directory with more added, the next character being one that `next` accepts. */
-const extending = (tree: Tree, among: readonly Entry[], next: (character: Bytes) => boolean): Entry[] =>
-  among.filter(({ path }) =>
-    foldersOf(tree)
-      .get(parentOf(path))
-      ?.some((folder) => path.length > folder.length && next(path.charAt(folder.length)) && path.startsWith(folder)),
-  );
+const extending = (tree: Tree, next: (character: Bytes) => boolean): Entry[] =>
+  extendersOf(tree).flatMap(({ entry, nextBytes }) => (nextBytes.some(next) ? [entry] : []));
 
 const apart = (tree: Tree, bearers: readonly Entry[]): Tree =>
   renameThese(tree, bearers, (name, { id }) => `x${plainName(id)}${name}`);
@@ -71,7 +93,7 @@ export const pairs: readonly Feature[] = [
       ['a', 'A'],
       ['Bc', 'bC'],
     ],
-    (tree) => (namedLike(tree, /[A-Z]/).length > 0 ? tree : []),
+    (tree) => withSiblings(tree, namedLike(tree, /[A-Z]/)),
     (name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
   ),
   alike(
@@ -152,7 +174,7 @@ export const pairs: readonly Feature[] = [
         ],
         true,
       ),
-    bearers: (tree) => extending(tree, namedLike(tree, /.[\0-.]/s), (character) => character < '/'),
+    bearers: (tree) => extending(tree, (character) => character < '/'),
     remove: apart,
   },
   {
@@ -168,7 +190,7 @@ export const pairs: readonly Feature[] = [
         ],
         true,
       ),
-    bearers: (tree) => extending(tree, tree, () => true),
+    bearers: (tree) => extending(tree, () => true),
     remove: apart,
   },
   {

@@ -1,6 +1,6 @@
 import { bytesAt, type Content, concat, filled, sizeOf, slice } from '../../src/tree/content.js';
 import { replace, rewrite } from '../../src/tree/edit.js';
-import { type File, filesOf, isFile } from '../../src/tree/tree.js';
+import { cached, type File, filesOf, isFile, type Tree } from '../../src/tree/tree.js';
 import type { Draft } from '../draft.js';
 import type { Feature } from '../feature.js';
 import { around, FILE_SIZE } from '../ranges.js';
@@ -13,6 +13,9 @@ const GIB = 2 ** 30;
 
 /** A content of that size. Its period is 7, so that no two neighbouring blocks are alike. */
 export const filler = (start: Content, size: number): Content => slice(concat(start, filled('abcdefg', size)), 0, size);
+
+/** Most files hold a few bytes, and no feature below is about such a size. */
+const unusualOf = cached((tree: Tree) => filesOf(tree).filter(({ data }) => data === '' || sizeOf(data) > 31));
 
 function sized(
   description: Description,
@@ -27,7 +30,7 @@ function sized(
     add(draft) {
       for (const size of sizes(draft)) draft.file(undefined, undefined, { data: filler(draft.content(), size) });
     },
-    bearers: (tree) => filesOf(tree).filter(({ data }) => test(sizeOf(data))),
+    bearers: (tree) => unusualOf(tree).filter(({ data }) => test(sizeOf(data))),
     remove: (tree, bearers) => rewrite(tree, bearers.filter(isFile), cure),
   };
 }

@@ -1,6 +1,6 @@
 import type { Bytes } from '../../src/tree/bytes.js';
 import { without } from '../../src/tree/edit.js';
-import { isValidName, nameOf } from '../../src/tree/paths.js';
+import { isValidName } from '../../src/tree/paths.js';
 import type { Feature } from '../feature.js';
 import { oddNamesOf } from './name-feature.js';
 
@@ -32,7 +32,7 @@ export function toolWords(words: readonly Bytes[]): Feature {
         draft.link('missing', shared, `${word}b${word}`);
       }
     },
-    bearers: (tree) => oddNamesOf(tree).flatMap(([, entry]) => (known.has(nameOf(entry.path)) ? [entry] : [])),
+    bearers: (tree) => oddNamesOf(tree).flatMap(({ name, entry }) => (known.has(name) ? [entry] : [])),
     remove: without,
   };
 }

@@ -94,7 +94,7 @@ export function countTrees(
     if (shown.length > 0) count(tally.overlaps, [shown.sort().join('\n')]);
     if (shown.length > 0) count(tally.failedFeatures, features);
     if ((position?.round ?? 0) < MEETING_ROUNDS)
-      for (const pair of pairsIn(subject.tree, meetings)) tally.pairs.add(pair);
+      for (const pair of pairsIn(subject.tree, meetings, new Set(features))) tally.pairs.add(pair);
   }
 }
 

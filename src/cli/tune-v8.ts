@@ -8,6 +8,6 @@ import { setFlagsFromString } from 'node:v8';
 export function tuneV8(): void {
   if (process.versions.v8.startsWith('11.3.'))
     setFlagsFromString(
-      '--no-turbo-inlining --no-parallel-scavenge --interrupt-budget=1500000 --heap-growing-percent=50 --semi-space-growth-factor=16',
+      '--no-turbo-inlining --no-parallel-scavenge --interrupt-budget=500000 --heap-growing-percent=50 --semi-space-growth-factor=16',
     );
 }

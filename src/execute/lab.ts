@@ -54,9 +54,11 @@ const footprint = cached(
   (tree: Tree): number => byteCount(tree) + tree.reduce((sum, { path }) => sum + 4096 + path.length, 0),
 );
 
+const blurred = (text: Bytes): string =>
+  /[^ -[\]-~]/.test(text) ? toText(text).replace(/[\\\ufffd\p{Cc}]+/gu, '/') : text;
+
 /** The path in a tree that a complaint mentions, perhaps with its odd bytes replaced. The longest is the likeliest culprit. */
 function mentionedIn(complaint: Bytes, tree: Tree): Bytes[] | undefined {
-  const blurred = (text: Bytes): string => toText(text).replace(/[\\\ufffd\p{Cc}]+/gu, '/');
   const text = blurred(complaint.slice(0, 20_000));
   const paths = tree.map(({ path }) => path).filter((path) => path.length > 1 && text.includes(`/${blurred(path)}`));
   const lengthOf = (path: Bytes): number => blurred(path).length + Number(/[^a-z/]/.test(path)) / 2;

@@ -116,16 +116,23 @@ export function groupBy<T, K>(items: Iterable<T>, key: (item: T) => K): Map<K, T
   return groups;
 }
 
+function splitByContent(files: readonly File[]): File[][] {
+  const groups: File[][] = [];
+  for (const entry of files) {
+    const group = groups.find(([first]) => first && sameContent(first.data, entry.data));
+    if (group) group.push(entry);
+    else groups.push([entry]);
+  }
+  return groups;
+}
+
 /** Files in sets of equal content. */
 export function groupByContent(files: readonly File[]): File[][] {
   const alike = groupBy(files, ({ data }) => (sizeOf(data) <= SMALL ? data : sizeOf(data)));
-  return [...alike.values()].flatMap((candidates) => {
-    const groups: File[][] = [];
-    for (const entry of candidates) {
-      const group = groups.find(([first]) => first && sameContent(first.data, entry.data));
-      if (group) group.push(entry);
-      else groups.push([entry]);
-    }
-    return groups;
-  });
+  const groups: File[][] = [];
+  for (const candidates of alike.values()) {
+    if (candidates.length === 1) groups.push(candidates);
+    else groups.push(...splitByContent(candidates));
+  }
+  return groups;
 }
