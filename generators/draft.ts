@@ -38,6 +38,11 @@ export class Draft {
     private readonly mark: number,
   ) {}
 
+  /** Whether to add variants of hundreds of entries or of megabytes. Each has had its turn after six rounds. */
+  get affordsBulk(): boolean {
+    return this.leads && (this.round < 6 || this.round % 5 === 0);
+  }
+
   /** Goes on from a tree that exists. */
   include(tree: Tree): void {
     for (const entry of tree) this.entries.set(entry.path, entry);

@@ -101,7 +101,7 @@ export const moreThan = (limit: number, description: Description, counts: number
   range: countPast(limit, (amount) => `${amount} entries`),
   // These are costly, so they come only in a tree that is theirs.
   add(draft) {
-    const chosen = draft.leads ? (counts[draft.round % counts.length] ?? []) : [];
+    const chosen = draft.affordsBulk ? (counts[draft.round % counts.length] ?? []) : [];
     for (const count of chosen) addMany(draft, count, count < 1000 && draft.round % 3 === 2 ? 'folder' : 'file');
   },
   // The last ones, since those are what a limit cuts off.
@@ -217,7 +217,7 @@ export const shapes: readonly Feature[] = [
     likely: 'A fixed limit on entries, or a listing that is read once.',
     edits: ['remove'],
     add(draft) {
-      const counts = draft.leads ? draft.inTurn([around(128), around(10, 16, 32, 64), around(100)]) : [34];
+      const counts = draft.affordsBulk ? draft.inTurn([around(128), around(10, 16, 32, 64), around(100)]) : [34];
       for (const count of counts)
         addMany(draft, count, draft.leads ? draft.inTurn(['file', 'folder', 'file', 'link'] as const) : 'file');
     },

@@ -64,7 +64,7 @@ const over = (
 const inTurn =
   (...turns: number[][]) =>
   (draft: Draft): readonly number[] =>
-    draft.leads ? draft.inTurn(turns) : [];
+    draft.affordsBulk ? draft.inTurn(turns) : [];
 
 export const sizes: readonly Feature[] = [
   sized(

@@ -70,7 +70,9 @@ void work(const Message& arguments) {
     // If a reply could not be sent, difftest is gone, which is all the more reason to clean up.
     if (failure.error != EPIPE && failure.error != ECONNRESET) throw;
   }
-  if (!is_temporary) return;
+  // A private tmpfs goes with the runner.
+  const bool is_in_memory = folder == namespaces::kMemory && (out_folder.empty() || out_folder == folder);
+  if (!is_temporary || is_in_memory) return;
   disk.remove_everything();
   if (mounted) return;
   rmdir(folder.c_str());

@@ -39,6 +39,13 @@ const poolOf = (block: Block, members: readonly Sample[], done = 0): PoolTask =>
   done,
 });
 
+/** Quarters lead to one bad member in as few runs as halves do, and each tree is written half as often on the way. */
+function split(members: readonly Sample[]): (readonly Sample[])[] {
+  const count = members.length > 1 ? Math.min(4, members.length) : 0;
+  const startOf = (part: number): number => Math.floor((part * members.length) / count);
+  return Array.from({ length: count }, (_, part) => members.slice(startOf(part), startOf(part + 1)));
+}
+
 /** Does tasks: runs their cases, and sets aside the failures that the known symptoms do not explain. It shrinks nothing. */
 export class TaskRunner {
   constructor(
@@ -93,11 +100,9 @@ export class TaskRunner {
     result: TaskResult,
   ): Promise<void> {
     const { suite } = this.session;
-    const middle = members.length >> 1;
-    const halves =
-      middle > 0 ? [members.slice(0, middle), members.slice(middle)].map((half) => poolOf(block, half)) : [];
+    const parts = split(members).map((part) => poolOf(block, part));
     const subject = this.pooled(members, block);
-    if (!subject) return void result.next.push(...halves);
+    if (!subject) return void result.next.push(...parts);
     const oneEach = suite.checks.map(({ name, history }) => ({
       ...subject,
       check: name,
@@ -108,7 +113,7 @@ export class TaskRunner {
       if (position++ < done) continue;
       const { inconclusive, blocked } = await this.examine(planned, members, result);
       if (blocked) break;
-      if (inconclusive && block.round === 0 && middle > 0) return void result.next.push(...halves);
+      if (inconclusive && block.round === 0 && parts.length > 0) return void result.next.push(...parts);
     }
     result.afterTriage.push(poolOf(block, members, position));
   }
