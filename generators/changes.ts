@@ -2,8 +2,8 @@ import { type Arbitrary, array, constant, constantFrom, nat, oneof, record, tupl
 import { ROOT } from '../src/case/case.js';
 import { type Change, type History, type Place, REWRITES, TIMES } from '../src/case/changes.js';
 import type { Bytes } from '../src/tree/bytes.js';
-import { below } from '../src/tree/edit.js';
-import { nameOf, parentOf } from '../src/tree/paths.js';
+import { below, newestFirst } from '../src/tree/edit.js';
+import { nameOf, parentOf, plainName } from '../src/tree/paths.js';
 import { byPath, type Entry, isDirectory, isFile, isSymlink, type Tree } from '../src/tree/tree.js';
 import type { Draft } from './draft.js';
 import { filler } from './features/sizes.js';
@@ -211,17 +211,28 @@ function addProps(draft: Draft): Entry[] {
   ];
 }
 
+const DISTINCT_TYPES = [...new Set(TYPES)];
+const TYPE_PAIRS = DISTINCT_TYPES.flatMap((from) =>
+  DISTINCT_TYPES.filter((to) => to !== from).map((to) => ({ from, to })),
+);
+
+/** Chance takes hundreds of trees to turn a FIFO into a link. So the first trees of a round each have one change of type. */
+function plannedTypeChange(slot: number, cast: Cast): Change[][] {
+  const pair = TYPE_PAIRS[slot];
+  if (!pair) return [];
+  const made = cast.newId();
+  const at = { in: ROOT, name: `t${plainName(slot)}n` };
+  return [[{ op: pair.from, at, made }], [{ op: pair.to, at: { of: made }, made: cast.newId() }]];
+}
+
 /** One to three later runs, with a few changes before each. */
 export function drawHistory(draft: Draft): History {
   // The newest entries are those of the leading feature.
-  const featured = draft
-    .finish()
-    .toSorted((a, b) => b.id - a.id)
-    .slice(0, 4);
+  const featured = newestFirst(draft.finish()).slice(0, 4);
   if (featured.length === 0) return [[{ op: 'file', made: draft.newId(), at: { in: ROOT, name: 'a' } }]];
   const props = addProps(draft);
   const cast = new Cast(draft, draft.finish(), [...featured, ...props]);
-  const history: Change[][] = [];
+  const history = plannedTypeChange(draft.slot, cast);
   for (const [start, drawn] of draft.draw(scenes))
     drawn(cast).forEach((changes, index) => {
       const step = Math.min(start + index, MOST_STEPS - 1);

@@ -34,8 +34,8 @@ export class Draft {
     private readonly random: Random,
     /** No chain of directories grows longer than this, in bytes. */
     readonly longestPath: number,
-    /** Goes into plain names at the top and into contents, so that the trees of a pool do not clash. */
-    private readonly mark: number,
+    /** The tree's place in its round. It goes into plain names at the top and into contents, so that the trees of a pool do not clash. */
+    readonly slot: number,
   ) {}
 
   /** Whether to add variants of hundreds of entries or of megabytes. Each has had its turn after six rounds. */
@@ -83,12 +83,12 @@ export class Draft {
 
   /** A short content that no other file has. */
   content(): Bytes {
-    return `${this.pick(NAMES)}${this.mark}x${this.lastId}`;
+    return `${this.pick(NAMES)}${this.slot}x${this.lastId}`;
   }
 
   /** A name with no feature. It may be taken. */
   plainName(parent: Bytes): Bytes {
-    return parent ? this.pick(NAMES) : plainName(this.int(0, 25)) + plainName(26 + this.mark);
+    return parent ? this.pick(NAMES) : plainName(this.int(0, 25)) + plainName(26 + this.slot);
   }
 
   /** The parent given, or a new directory in it, in which all these names are free. The top is kept for the leader. */

@@ -26,6 +26,10 @@ export interface Edit {
   readonly clause: 'entry' | 'name' | 'place' | 'content' | 'target' | 'swap' | 'type' | 'boundary';
   /** The subject of a sentence: "Removing an entry". */
   readonly words: string;
+  /** Coarser edits that would hide this one if a tool missed them. By default they go by the clause. */
+  readonly coarser?: readonly string[];
+  /** It does the same to every entry with some feature, so one of them will do. */
+  readonly isUniform?: boolean;
   /** Nothing if it does not apply there. Only an edit at a chosen byte takes an offset. */
   apply(tree: Tree, entry: Entry, offset?: number): Tree | undefined;
 }
@@ -116,6 +120,7 @@ const wholeEdits: readonly Edit[] = [
   {
     name: 'remove',
     clause: 'entry',
+    isUniform: true,
     words: 'Adding or removing an entry',
     apply: (tree, entry) => (counts(tree, entry) ? without(tree, [entry]) : undefined),
   },
@@ -135,6 +140,7 @@ const wholeEdits: readonly Edit[] = [
   {
     name: 'retarget',
     clause: 'target',
+    isUniform: true,
     words: 'Retargeting a symlink',
     apply: (tree, entry) => retarget(tree, entry, (target) => (target === 'c' ? 'd' : 'c')),
   },
@@ -213,6 +219,7 @@ const otherEdits: readonly Edit[] = [
   {
     name: 'file-to-directory',
     clause: 'type',
+    isUniform: true,
     words: 'Replacing a file with an empty directory',
     apply: (tree, entry) => (isFile(entry) ? replace(tree, directory(entry.id, entry.path)) : undefined),
   },
@@ -225,6 +232,7 @@ const otherEdits: readonly Edit[] = [
   {
     name: 'link-to-copy',
     clause: 'type',
+    isUniform: true,
     words: 'Replacing a symlink with a copy of the file that it points to',
     apply(tree, entry) {
       const end = isSymlink(entry) && pointee(tree, entry);
@@ -257,6 +265,7 @@ const otherEdits: readonly Edit[] = [
   {
     name: 'shift-content',
     clause: 'boundary',
+    coarser: ['rewrite'],
     words: 'Moving a byte from one file to the next',
     apply: (tree, entry) =>
       refillPair(tree, entry, (a, b) => {
@@ -270,6 +279,7 @@ const otherEdits: readonly Edit[] = [
   {
     name: 'split-name',
     clause: 'boundary',
+    coarser: ['rewrite', 'rename', 'move-down'],
     words: 'Splitting a name into a directory and a name',
     apply(tree, entry) {
       const name = nameOf(entry.path);
@@ -281,6 +291,7 @@ const otherEdits: readonly Edit[] = [
   {
     name: 'shift-directory',
     clause: 'boundary',
+    coarser: ['rewrite', 'rename', 'move-down'],
     words: "Moving a byte from a directory's name to the name in it",
     apply(tree, entry) {
       const parent = tree.find((other) => isDirectory(other) && other.path === parentOf(entry.path));

@@ -1,6 +1,7 @@
 import { constantFrom, oneof, record } from 'fast-check';
 import { ROOT } from '../src/case/case.js';
 import { ENDINGS, type Operand, STARTS } from '../src/case/operands.js';
+import { newestFirst } from '../src/tree/edit.js';
 import { nameOf, parentOf } from '../src/tree/paths.js';
 import { BASE_TIME, type Entry, type File, isDirectory, isFile, isSymlink } from '../src/tree/tree.js';
 import type { Draft } from './draft.js';
@@ -30,10 +31,8 @@ class Operands {
     private readonly hasOtherDevice: boolean,
   ) {
     // The newest entries are those of the leading feature.
-    this.featured = draft
-      .finish()
+    this.featured = newestFirst(draft.finish())
       .filter(({ path }) => path.length < 1000)
-      .toSorted((a, b) => b.id - a.id)
       .slice(0, 6);
   }
 

@@ -65,7 +65,10 @@ const isMoved =
 const LEFT_BY_A_KILL = 'interrupted-run (extra)';
 const OF_A_RENAME = ['removal', 'removed-directory', 'new-entry', 'new-directory', 'new-link', 'replacement'];
 
-export const SAME_SECOND = 'same-second';
+const SAME_SECOND = 'same-second';
+const SAME_MTIME = 'same-mtime';
+/** The edits that a comparison of sizes and mtimes can miss. */
+export const UNSEEN_EDITS = [SAME_SECOND, SAME_MTIME];
 
 export const CHANGE_FEATURES: readonly CaseFeature[] = [
   {
@@ -109,7 +112,7 @@ export const CHANGE_FEATURES: readonly CaseFeature[] = [
     },
   ),
   changeFeature(
-    'same-mtime',
+    SAME_MTIME,
     'a file is edited and keeps its size and its mtime',
     edited((a, b) => looksUnchanged(a, b) && a.nanos === b.nanos),
     {

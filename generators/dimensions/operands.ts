@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { type Case, ROOT } from '../../src/case/case.js';
 import { type Operand, pathOf } from '../../src/case/operands.js';
-import { addFile, below, byId, nest, only, replace, toFiles, without } from '../../src/tree/edit.js';
+import { addFile, below, byId, nest, newestFirst, only, replace, toFiles, without } from '../../src/tree/edit.js';
 import { isBelow, isValidName, joinPath, nameOf, parentOf } from '../../src/tree/paths.js';
 import { resolvePath } from '../../src/tree/resolve.js';
 import { byPath, directory, type Entry, isDirectory, isSymlink, type Tree } from '../../src/tree/tree.js';
@@ -161,7 +161,7 @@ const BYSTANDERS = 8;
 
 /** A command line gets a run of its own, so what no operand leads to is mostly left out of its tree. The newest entries stay. */
 function withFewBystanders(tree: Tree, operands: readonly Operand[]): Tree {
-  const reached = new Set(tree.toSorted((a, b) => b.id - a.id).slice(0, BYSTANDERS));
+  const reached = new Set(newestFirst(tree).slice(0, BYSTANDERS));
   const paths = operands.flatMap((operand) =>
     [pathOf(tree, { ...operand, tail: undefined, via: undefined }) ?? '', byId(tree, operand.via)?.path ?? []].flat(),
   );

@@ -1,5 +1,5 @@
 import type { Case } from '../../src/case/case.js';
-import { below, byId } from '../../src/tree/edit.js';
+import { below, byId, newestFirst } from '../../src/tree/edit.js';
 import { cached, isDirectory, type Tree } from '../../src/tree/tree.js';
 import { EDITS, type Edit } from '../edits.js';
 import { shuffled } from '../seeds.js';
@@ -72,7 +72,7 @@ export const generatedTwins: Dimension = {
   passes: [(shrinker) => shrinker.first([{ ...shrinker.best, edit: undefined }]), ...twinDimension.passes],
   make(draft) {
     const tree = draft.finish();
-    const newest = tree.toSorted((a, b) => b.id - a.id).slice(0, 12);
+    const newest = newestFirst(tree).slice(0, 12);
     const names = draft.int(0, 9) === 0 ? [] : shuffled([...APPLY.keys()], draft.int(0, 2 ** 30));
     const entry = draft.pick(newest);
     const name = entry && names.find((one) => APPLY.get(one)?.(tree, entry));

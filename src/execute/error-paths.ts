@@ -20,6 +20,7 @@ const errorPath = (name: string, words: string, likely?: string): ErrorPath => (
 
 export const FAILED_CLOSE = errorPath('close-errors', 'closing a written file fails', IGNORED);
 const UNREADABLE = errorPath('unreadable-source', 'an entry cannot be opened', IGNORED);
+const FAILED_READ = errorPath('failed-read', 'a read fails', IGNORED);
 const FULL = errorPath('full-destination', 'the destination cannot take the data', IGNORED);
 
 const BY_CALL: Partial<Record<CallName, ErrorPath>> = {
@@ -29,8 +30,8 @@ const BY_CALL: Partial<Record<CallName, ErrorPath>> = {
     'readdir returns nothing both at the end and on an error. Look at errno.',
   ),
   stat: errorPath('failed-stat', 'a stat fails', 'Any error from stat is taken for "there is no such file".'),
-  read: errorPath('failed-read', 'a read fails', IGNORED),
-  readlink: errorPath('failed-read', 'reading a link fails', IGNORED),
+  read: FAILED_READ,
+  readlink: FAILED_READ,
   remove: errorPath('failed-remove', 'removing an entry fails', IGNORED),
   close: FAILED_CLOSE,
 };
@@ -66,7 +67,7 @@ const OTHERS = {
 export const ERROR_PATHS: readonly ErrorPath[] = [
   UNREADABLE,
   FULL,
-  ...Object.values(BY_CALL).filter((path) => path !== BY_CALL.readlink),
+  ...new Set(Object.values(BY_CALL)),
   ...Object.values(OTHERS),
 ];
 

@@ -181,8 +181,9 @@ export class Lab {
    */
   async baseline<T>(tree: Tree, exact: boolean, compute: () => Promise<T>): Promise<T> {
     const { stage } = this;
-    if (stage.baseline?.tree === tree && (stage.baseline.exact || !exact)) return stage.baseline.value as T;
-    this.begin(tree);
+    const known = stage.baseline?.tree === tree ? stage.baseline : undefined;
+    if (known?.value !== undefined && (known.exact || !exact)) return known.value as T;
+    this.reuse(tree);
     const value = await compute();
     if (stage.tree) stage.baseline = { tree, value, exact: true };
     return value;

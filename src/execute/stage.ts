@@ -69,8 +69,8 @@ export class Stage {
   links: readonly Entry[] = [];
   /** While it is set, all that happens is noted here. */
   events: Event[] | undefined;
-  /** A result on the first tree put here, kept while that tree can be had back. `exact` is lost when an entry gets a new inode. */
-  baseline: { readonly tree: Tree; readonly value: unknown; exact: boolean } | undefined;
+  /** The first tree put here, while it can be had back, and a result on it. `exact` is lost when an entry gets a new inode. */
+  baseline: { readonly tree: Tree; readonly value?: unknown; exact: boolean } | undefined;
   /** What `--init` made of `{state}` in this folder. */
   initialState: Tree | undefined;
   private isSpoiled = false;

@@ -3,13 +3,14 @@ import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../host/errors.js';
 import { allEnded } from '../host/parallel.js';
 import { whyUnwritable, writeFile } from '../host/write-file.js';
+import { renderReport } from './json.js';
 import type { Report } from './schema.js';
 import { printable } from './text.js';
 
 type Renderer = (report: Report) => string;
 
 const FORMATS: Readonly<Record<string, () => Promise<Renderer>>> = {
-  '.json': async () => (await import('./json.js')).renderReport,
+  '.json': async () => renderReport,
   '.md': async () => (await import('./markdown.js')).renderMarkdown,
   '.html': async () => (await import('./html.js')).renderHtml,
   '.xml': async () => (await import('./junit.js')).renderJunit,

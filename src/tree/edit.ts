@@ -188,3 +188,6 @@ export function rewrite(
     return { ...entry, data, sparse: entry.sparse && hasBlockOfZeros(data) };
   });
 }
+
+/** A generator gives each new entry a higher id, so these come in reverse order of making. */
+export const newestFirst = (entries: readonly Entry[]): Entry[] => entries.toSorted((a, b) => b.id - a.id);

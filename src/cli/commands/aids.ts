@@ -1,8 +1,14 @@
 import type { Argv, CommandModule } from 'yargs';
+import { CATALOGUE } from '../../../generators/profiles.js';
+import { OTHER_FEATURES, profileOf } from '../../campaign/profile.js';
+import { DEFAULT_TREES } from '../../campaign/schedule.js';
+import { generateTrees } from '../../campaign/write-trees.js';
+import { hasherBinary } from '../../host/bundled.js';
 import { UsageError } from '../../host/errors.js';
 import { randomSeed } from '../../host/random-seed.js';
 import { counted, printable } from '../../report/text.js';
 import { flagsFor, optionsIn } from '../campaign-options.js';
+import { printDigest } from '../hash.js';
 import { lastOf } from '../values.js';
 
 const generateCommand: CommandModule<object, { out: string }> = {
@@ -21,10 +27,6 @@ const generateCommand: CommandModule<object, { out: string }> = {
       })
       .example('$0 generate --trees 20 --seed 1 --out trees', 'One folder each, named by index and seed'),
   async handler(argv) {
-    const [{ generateTrees }, { DEFAULT_TREES }] = await Promise.all([
-      import('../../campaign/write-trees.js'),
-      import('../../campaign/schedule.js'),
-    ]);
     const { trees = DEFAULT_TREES, seed = randomSeed(), ...options } = optionsIn(argv);
     await generateTrees(argv.out, trees, seed, options);
     process.stdout.write(`${counted(trees, 'tree')} of seed ${seed} in ${printable(argv.out)}\n`);
@@ -37,11 +39,8 @@ const featuresCommand: CommandModule = {
   builder: (parser) =>
     parser.options(flagsFor(['profile'])).example('$0 features --profile plain', 'The names that --without takes'),
   async handler(argv) {
-    const { OTHER_FEATURES, profileOf } = await import('../../campaign/profile.js');
     const { profile } = optionsIn(argv);
-    const ofTrees = profile
-      ? profileOf({ profile }).features
-      : (await import('../../../generators/profiles.js')).CATALOGUE;
+    const ofTrees = profile ? profileOf({ profile }).features : CATALOGUE;
     const features = [...ofTrees, ...(profile ? [] : OTHER_FEATURES)];
     process.stdout.write(features.map(({ name, words }) => `${name.padEnd(28)}${words}\n`).join(''));
   },
@@ -57,8 +56,8 @@ const hashCommand: CommandModule<object, { dir?: string; which?: boolean }> = {
       .example('$0 hash src', 'SHA-256 over its names, contents and link targets'),
   async handler({ dir, which }) {
     if (Boolean(which) === (dir !== undefined)) throw new UsageError('give a directory to hash, or --which.');
-    if (dir !== undefined) return (await import('../hash.js')).printDigest(dir);
-    process.stdout.write(`${await (await import('../../host/bundled.js')).hasherBinary()}\n`);
+    if (dir !== undefined) return printDigest(dir);
+    process.stdout.write(`${await hasherBinary()}\n`);
   },
 };
 

@@ -3,10 +3,12 @@ import { resolve } from 'node:path';
 import type { Argv, CommandModule, Options } from 'yargs';
 import { inputsOf } from '../../campaign/inputs.js';
 import { UsageError } from '../../host/errors.js';
+import { named } from '../../host/suggest.js';
 import { checkExports } from '../../report/export.js';
 import { COMMON_SETTINGS, flagsFor, type KindName, optionsIn, settingsOfKind } from '../campaign-options.js';
 import { KIND_HELP } from '../kind-help.js';
 import { type OutputArguments, outputOptions } from '../publish.js';
+import { launch } from '../run-campaign.js';
 import { textOption } from '../values.js';
 
 export const updateBaselineOption = {
@@ -36,7 +38,7 @@ const kindCommand = (kind: KindName): CommandModule<object, Arguments> => {
         .options(outputOptions)
         .showHidden('all', 'With --help: also the rarer options')
         .example(examples.map(([call, remark]) => [`$0 ${call}`, remark])),
-    handler: async (argv) => (await import('../run-campaign.js')).launch(kind, { ...optionsIn(argv), kind }, argv),
+    handler: (argv) => launch(kind, { ...optionsIn(argv), kind }, argv),
   };
 };
 
@@ -55,11 +57,7 @@ const runCommand: CommandModule<object, Arguments & { config?: string; targets?:
       .options(outputOptions)
       .example('$0 run cache-key --time 10m', 'One target; flags override its settings'),
   async handler(argv) {
-    const [{ CONFIG_FILE, readConfig }, { launch }, { named }] = await Promise.all([
-      import('../config.js'),
-      import('../run-campaign.js'),
-      import('../../host/suggest.js'),
-    ]);
+    const { CONFIG_FILE, readConfig } = await import('../config.js');
     const { targets = [] } = argv;
     const config = argv.config ?? targets.find((word) => word.endsWith('.json') && existsSync(word));
     const names = targets.filter((word) => word !== config);

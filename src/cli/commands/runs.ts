@@ -10,6 +10,7 @@ import { checkExports, writeExports } from '../../report/export.js';
 import { REPORT_FILE, runsIn } from '../../report/run-folder.js';
 import { flagsFor, optionsIn } from '../campaign-options.js';
 import { exitStatusOf, type OutputArguments, outputOptions, present, publish } from '../publish.js';
+import { baselineKeeper } from '../run-campaign.js';
 import { textOption, wholeNumber } from '../values.js';
 import { configOption, updateBaselineOption } from './campaigns.js';
 
@@ -148,11 +149,8 @@ const mergeCommand: CommandModule<object, OutputArguments & { runs?: string[]; u
       ),
   async handler(argv) {
     if (!argv.runs?.length) throw new UsageError('there is nothing to merge. Name the run of each shard.');
-    const [{ readRun }, { mergeShards }, { baselineKeeper }] = await Promise.all([
-      import('../../campaign/runs.js'),
-      import('../../campaign/merge.js'),
-      import('../run-campaign.js'),
-    ]);
+    const { readRun } = await import('../../campaign/runs.js');
+    const { mergeShards } = await import('../../campaign/merge.js');
     checkExports(argv.export ?? [], [...filesOfRuns(argv.runs), ...inputsOf(optionsIn(argv))]);
     const keepBaseline = await baselineKeeper({ ...optionsIn(argv), updateBaseline: argv.updateBaseline });
     const shards = argv.runs.map((name) => ({ name, report: readRun(name, argv.results) }));

@@ -1,4 +1,4 @@
-import { SAME_SECOND } from '../../../generators/dimensions/change-features.js';
+import { UNSEEN_EDITS } from '../../../generators/dimensions/change-features.js';
 import type { Case } from '../../case/case.js';
 import type { Conditions } from '../../case/conditions.js';
 import type { Failure, Problem } from '../../case/problem.js';
@@ -135,7 +135,7 @@ async function prepare(kind: Copying, plain: Lab, options: SuiteOptions): Promis
       ...omissionsOf(options),
       ...(kind.without ?? []),
       {
-        features: hasHistory ? [SAME_SECOND] : [],
+        features: hasHistory ? UNSEEN_EDITS : [],
         why: `a quick check passes over such an edit by design; see --require ${QUIET_EDITS}`,
       },
     ],

@@ -49,15 +49,11 @@ export const editCase = (tree: Tree, name: string, entry: Entry, offset?: number
 });
 
 /** If a whole entry, name, content or target is ignored, that is the finding, whichever finer edit showed it. */
-function moreBasic({ name, clause }: Edit, { case: { tree, edit } }: Failure): Case[] {
+function moreBasic({ name, clause, coarser = WHOLE[clause] }: Edit, { case: { tree, edit } }: Failure): Case[] {
   const entry = byId(tree, edit?.entry);
   if (name === 'remove' || !entry) return [];
   const leaf = (isDirectory(entry) && below(tree, entry).find((inner) => isFile(inner) || isSymlink(inner))) || entry;
-  // Bytes that move between two contents have nothing to do with names.
-  const wholes = [
-    ...(name === 'shift-content' ? WHOLE.content : WHOLE[clause]),
-    ...(leaf !== entry || name === 'split-name' || name === 'shift-directory' ? ['move-down'] : []),
-  ];
+  const wholes = [...new Set([...coarser, ...(leaf === entry ? [] : ['move-down'])])];
   return [
     editCase(tree, 'remove', entry),
     ...wholes.filter((whole) => whole !== name || leaf !== entry).map((whole) => editCase(tree, whole, leaf)),
@@ -134,6 +130,8 @@ export const unreadCheck: Check = {
       if ('problems' in other) break;
       await lab.put(tree);
     }
+    // The next check of this tree can then do without writing it again.
+    if (lab.stage.tree === tree) lab.stage.baseline = { tree, exact: false };
     return [];
   },
 };

@@ -1,7 +1,7 @@
 import { twinOf } from '../../../generators/dimensions/twin.js';
 import { pool, renumber } from '../../../generators/pool.js';
 import type { Case } from '../../case/case.js';
-import { below, byId, nest, only } from '../../tree/edit.js';
+import { below, byId, nest, newestFirst, only } from '../../tree/edit.js';
 import { plainName } from '../../tree/paths.js';
 import { byteCount, file, isUnreadable, type Tree } from '../../tree/tree.js';
 import type { Sample, Suite } from '../kind.js';
@@ -35,10 +35,7 @@ const NEWEST_KEPT = 8;
 
 function neededBy(cases: readonly Case[]): Tree {
   const tree = cases[0]?.tree ?? [];
-  return only(tree, [
-    ...cases.flatMap((subject) => cutDown(subject).tree),
-    ...tree.toSorted((a, b) => b.id - a.id).slice(0, NEWEST_KEPT),
-  ]);
+  return only(tree, [...cases.flatMap((subject) => cutDown(subject).tree), ...newestFirst(tree).slice(0, NEWEST_KEPT)]);
 }
 
 /** The twins of several trees, as edits of one tree that holds what they need. Its digest then has to be taken only once. */

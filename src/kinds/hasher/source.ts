@@ -5,6 +5,7 @@ import { HASHER_BUILD, hasherBinary } from '../../host/bundled.js';
 import { type Build, type Compiled, compileForSpeed, compiler } from '../../host/compile.js';
 import { DoesNotCompile } from '../../host/cpp-source.js';
 import { UsageError } from '../../host/errors.js';
+import { compileSanitized, SANITIZERS } from '../../host/sanitizers.js';
 import { shellWord } from '../../host/shell.js';
 import type { NotChecked } from '../../report/schema.js';
 import type { Target } from '../kind.js';
@@ -45,7 +46,6 @@ export async function compiledHasher(
   const tool: Record<string, Command> = { tool: commandOf(plain, build, target, cwd) };
   const notChecked: NotChecked[] = [];
   if (!sanitize) return { tool, notChecked };
-  const { SANITIZERS, compileSanitized } = await import('../../host/sanitizers.js');
   await Promise.all(
     SANITIZERS.map(async (sanitizer) => {
       const instrumented = {

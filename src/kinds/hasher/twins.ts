@@ -7,7 +7,7 @@ import { mix, shuffled } from '../../../generators/seeds.js';
 import type { Case } from '../../case/case.js';
 import type { Bytes } from '../../tree/bytes.js';
 import { outline, sizeOf } from '../../tree/content.js';
-import { below, byId, only } from '../../tree/edit.js';
+import { below, byId, newestFirst, only } from '../../tree/edit.js';
 import { nameOf } from '../../tree/paths.js';
 import { pointee } from '../../tree/resolve.js';
 import {
@@ -46,8 +46,6 @@ function firstTwin(tree: Tree, edit: string, entries: readonly Entry[]): Case[] 
 export const everyTwin = (tree: Tree, edits = EDITS): Case[] =>
   applicable(edits.flatMap(({ name }) => tree.map((entry) => editCase(tree, name, entry))));
 
-const newestFirst = (entries: readonly Entry[]): Entry[] => entries.toSorted((a, b) => b.id - a.id);
-
 /** Bytes on each side of the boundaries of blocks and buffers, and some that are far from any edge. */
 function offsetsIn(size: number, round: number, seed: number): number[] {
   const powers = round === 0 ? [12, 16, 17, 20] : [9, 10, 11, 13, 14, 15, 18, 19, 21, 22];
@@ -59,8 +57,7 @@ function offsetsIn(size: number, round: number, seed: number): number[] {
   ];
 }
 
-/** These do the same to every bearer, so one bearer will do. */
-const WHOLE_EDITS = ['remove', 'retarget', 'link-to-copy', 'file-to-directory'];
+const UNIFORM_EDITS = EDITS.filter(({ isUniform }) => isUniform).map(({ name }) => name);
 
 /** How likely an edit is to show a fault at one bearer. Dropping a character does most where it is doubled, as in `a%%b`. */
 function promiseOf(edit: string, entry: Entry, text: Bytes): number {
@@ -92,7 +89,7 @@ function twinsFor(tree: Tree, feature: Feature, round: number, seed: number): Ca
     ...new Map(all.slice(0, isName ? 2 * MOST_BEARERS : MOST_BEARERS).map((entry) => [textOf(entry), entry])).values(),
   ];
   return edits.flatMap((edit, index) => {
-    const triesEach = isName ? round > 0 && index < 2 : index === 0 && !WHOLE_EDITS.includes(edit);
+    const triesEach = isName ? round > 0 && index < 2 : index === 0 && !UNIFORM_EDITS.includes(edit);
     if (triesEach) return applicable(variants.map((entry) => editCase(tree, edit, entry)));
     const promise = (entry: Entry): number => promiseOf(edit, entry, textOf(entry));
     return firstTwin(
