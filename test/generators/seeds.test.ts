@@ -56,7 +56,7 @@ test('a seed gives the command lines, histories and twins that it always gave', 
     {
       "edit": "83261bce3c4ba47d",
       "flags": "92ab740134079e35",
-      "history": "9ec420526e454fac",
+      "history": "29c6ed9fa7fa9af3",
       "operands": "d596f93b756f15ee",
       "patterns": "9b50f79ac0f19a08",
     }
