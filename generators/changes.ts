@@ -216,13 +216,17 @@ const TYPE_PAIRS = DISTINCT_TYPES.flatMap((from) =>
   DISTINCT_TYPES.filter((to) => to !== from).map((to) => ({ from, to })),
 );
 
-/** Chance takes hundreds of trees to turn a FIFO into a link. So the first trees of a round each have one change of type. */
-function plannedTypeChange(slot: number, cast: Cast): Change[][] {
-  const pair = TYPE_PAIRS[slot];
-  if (!pair) return [];
+/**
+ * Chance can take hundreds of trees to turn a FIFO into a link. So the first trees of a round each have
+ * one change of type, and the next has a file that goes and comes back.
+ */
+function plannedChanges(slot: number, cast: Cast): Change[][] {
+  if (slot > TYPE_PAIRS.length) return [];
   const made = cast.newId();
   const at = { in: ROOT, name: `t${plainName(slot)}n` };
-  return [[{ op: pair.from, at, made }], [{ op: pair.to, at: { of: made }, made: cast.newId() }]];
+  const pair = TYPE_PAIRS[slot];
+  if (pair) return [[{ op: pair.from, at, made }], [{ op: pair.to, at: { of: made }, made: cast.newId() }]];
+  return [[{ op: 'file', at, made }], [{ op: 'remove', entry: made }], [{ op: 'file', at, made: cast.newId() }]];
 }
 
 /** One to three later runs, with a few changes before each. */
@@ -232,7 +236,7 @@ export function drawHistory(draft: Draft): History {
   if (featured.length === 0) return [[{ op: 'file', made: draft.newId(), at: { in: ROOT, name: 'a' } }]];
   const props = addProps(draft);
   const cast = new Cast(draft, draft.finish(), [...featured, ...props]);
-  const history = plannedTypeChange(draft.slot, cast);
+  const history = plannedChanges(draft.slot, cast);
   for (const [start, drawn] of draft.draw(scenes))
     drawn(cast).forEach((changes, index) => {
       const step = Math.min(start + index, MOST_STEPS - 1);

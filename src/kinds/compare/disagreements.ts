@@ -59,10 +59,28 @@ function ofStdout(oracle: Side, tool: Side, { tree }: Case): Problem {
 }
 
 /** A content that was there at the start, that the oracle still has somewhere, and that the tool has nowhere. */
-function destroyed(tree: Tree, oracle: Side, tool: Side): File | undefined {
-  const holds = ({ left }: Side, { data }: File): boolean =>
-    filesOf(left).some((other) => sameContent(other.data, data));
-  return filesOf(tree).find((entry) => sizeOf(entry.data) > 0 && !holds(tool, entry) && holds(oracle, entry));
+function dataLossOf(tree: Tree, oracle: Side, tool: Side): Problem | undefined {
+  const holderOf = ({ left }: Side, { data }: File): File | undefined =>
+    filesOf(left).find((other) => sameContent(other.data, data));
+  for (const original of filesOf(tree)) {
+    const kept = sizeOf(original.data) > 0 && !holderOf(tool, original) && holderOf(oracle, original);
+    if (!kept) continue;
+    // Much else may differ too. The finding shows the place where the oracle has the data.
+    const instead = tool.left.filter(({ path }) => path === kept.path);
+    const [difference] = differences([kept], instead);
+    if (!difference) continue;
+    return {
+      clause: difference.what,
+      detail: 'data loss',
+      dataLoss: true,
+      statement: 'Data is destroyed that the oracle keeps',
+      expected: `${showName(kept.path)} holds ${quoteBytes(kept.data)}`,
+      actual: difference.actual,
+      paths: [original.path],
+      proof: proofOf(difference),
+    };
+  }
+  return undefined;
 }
 
 /** A complaint without the names in it. Two failures with one complaint tend to come from one line of the program. */
@@ -134,17 +152,10 @@ function onDisk(oracle: Side, tool: Side, root: Bytes): Problem[] {
 /** How the tool's result differs from the oracle's: whether it succeeds, what it leaves, what it prints, and its very status. */
 export function disagreements(oracle: Side, tool: Side, subject: Case, root: Bytes): Problem[] {
   const left = onDisk(oracle, tool, root);
-  const lost = left.length > 0 ? destroyed(subject.tree, oracle, tool) : undefined;
+  const lost = left.length > 0 ? dataLossOf(subject.tree, oracle, tool) : undefined;
   const [first] = left;
   const problems: Problem[] = [];
-  if (lost && first)
-    problems.push({
-      ...first,
-      detail: 'data loss',
-      dataLoss: true,
-      statement: 'Data is destroyed that the oracle keeps',
-      paths: [lost.path],
-    });
+  if (lost) problems.push(lost);
   else if (succeeded(oracle.outcome) !== succeeded(tool.outcome)) problems.push(ofSuccess(oracle, tool, subject));
   else {
     problems.push(...(subject.operands ? left.slice(0, 1) : left));
