@@ -57,7 +57,9 @@ function adviceOn({ actual, output = '' }: Failure, tool: Tool, { name, outExist
 
 export function checkAllFound({ notFound: [missing] }: Log): void {
   if (missing)
-    throw new UsageError(`${missing}, in a pipeline, was not found. Install it, or give its path, as in ./my-tool.`);
+    throw new UsageError(
+      `${missing}, in a pipeline, was not found or cannot be run. Install it, or give its path, as in ./my-tool.`,
+    );
 }
 
 /** Tries the tool on a tree of one file. A tool that cannot even do that without an error is a wrong call. */

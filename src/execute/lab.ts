@@ -45,8 +45,11 @@ export interface LabSetup {
   onRun(outcome: Outcome, tree: Tree): void;
 }
 
-/** In a pipeline, this message is all that shows of a program that is missing. */
-const NOT_FOUND = /^\S*sh: (?:line )?\d+: (\S+): (?:command )?not found$/m;
+/**
+ * In a pipeline, this message is all that shows of a program that is missing. Dash says "Permission denied"
+ * instead if the PATH has a folder that it may not search.
+ */
+const NOT_FOUND = /^\S*sh: (?:line )?\d+: (\S+): (?:command )?not found$|^\S*sh: \d+: (\S+): Permission denied$/m;
 
 const ORACLE_TIMEOUT_MS = 300_000;
 
@@ -230,7 +233,7 @@ export class Lab {
       pipefail,
       trace: log.sites !== undefined,
     });
-    const missing = NOT_FOUND.exec(outcome.stderr.slice(0, 2000))?.[1];
+    const missing = NOT_FOUND.exec(outcome.stderr.slice(0, 2000))?.slice(1).find(Boolean);
     if (missing && /^[^|]*(\|[^|]+)+$/.test(String(command.run))) log.notFound.push(missing);
     this.setup.onRun(outcome, stage.tree ?? []);
     return outcome;

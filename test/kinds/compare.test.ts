@@ -1,5 +1,8 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { difftest } from '../support/difftest.js';
+import { scratch } from '../support/scratch.js';
 import { ids } from '../support/tools.js';
 import { campaign, expectScriptsToTell } from './campaign.js';
 
@@ -26,8 +29,15 @@ test.each([
   });
 });
 
+test('a program that is missing from a pipeline is noticed where the PATH has a closed folder', async () => {
+  const closed = join(scratch(), 'closed');
+  mkdirSync(closed, { mode: 0 });
+  const oracle = `PATH=${closed}:$PATH; no-such-one {tree} | sort`;
+  await expect(compare(`${LIST} | sort`, oracle, { ignore: ['status'] })).rejects.toThrow(/no-such-one.*not found/);
+});
+
 test('a missing oracle gives no verdict', async () => {
-  await expect(compare(LIST, 'no-such-one {tree}')).rejects.toThrow(/oracle is at fault.*not found/s);
+  await expect(compare(LIST, 'no-such-one {tree}')).rejects.toThrow(/oracle is at fault.*exit status 127/s);
 });
 
 test('a run that compared nothing is exit 2', async () => {

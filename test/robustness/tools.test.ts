@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { oneTreeWith } from '../support/campaigns.js';
 import { difftest } from '../support/difftest.js';
 import { scratch } from '../support/scratch.js';
-import { bundled, ids, processesWith, script } from '../support/tools.js';
+import { asOrdinaryUser, bundled, ids, processesWith, script } from '../support/tools.js';
 
 const HASH = `${bundled} "$1"`;
 const OPTIONS = ['--quota', '20M', '--memory', '150M', '--seed', 1, '--faults', 'none', '--json'];
@@ -77,6 +77,14 @@ describe.each(['the strongest', 'none'])('with %s confinement', (confinement) =>
     const { status } = await difftest(['hasher', '--tool', tool, ...oneTreeWith(), '--workdir', workdir, ...confine]);
     expect([status, readdirSync(workdir)]).toEqual([0, []]);
   });
+});
+
+test("an ordinary user's script sees an entry that the tool has left behind a locked directory", () => {
+  const tool = 'ls {tree}; mkdir {tree}/x; chmod 0 {tree}';
+  const { stdout } = asOrdinaryUser(
+    `$DIFFTEST lister --tool '${tool}' --trees 1 --seed 1 >/dev/null; bash results/*/findings/*/repro.sh`,
+  );
+  expect(stdout).toContain('FAIL: the failure is there');
 });
 
 test('a tool that hangs on most trees is one finding, and the rest is still checked', async () => {

@@ -12,7 +12,9 @@ const FUNCTIONS: Readonly<Record<string, string>> = {
   done <"$last"
   echo $count
 }`,
-  started: `started() { [[ $status != 12[67] ]] && ! grep -qE 'sh: .*: (command )?not found$' "$notes/errors" || { show; cannot 'a command could not be started'; }; }`,
+  started: `started() { [[ $status != 12[67] ]] && ! grep -qE 'sh: (.*: (command )?not found|[0-9]+: [^ ]+: Permission denied)$' "$notes/errors" || { show; cannot 'a command could not be started'; }; }`,
+  // What is in a directory that cannot be searched would seem to be absent.
+  is_absent: `is_absent() { find "\${scratch[@]}" -type d ! -perm -u+x -exec chmod u+x {} \\; && [[ ! -e $1 && ! -L $1 ]]; }`,
   has_fired: `has_fired() { grep -qs INJECTED "$notes/calls"; }`,
   within_quota: `within_quota() {
   "\${@:2}" & while kill -0 $! 2>/dev/null; do (($(du -sB1 "$work" 2>/dev/null | cut -f1) < $1)) || kill $!; sleep 0.05; done; wait $!

@@ -20,12 +20,11 @@ function entryTest(
   spelling: Spelling,
   now: number | undefined,
 ): string {
-  const exists = `[[ -e ${path} || -L ${path} ]]`;
-  if (!like) return `! ${exists}`;
+  if (!like) return `is_absent ${path}`;
   const file = isFile(like) ? like : undefined;
   const mtime = timeWord(like.mtime ?? BASE_TIME, 0, now);
   const tests: Record<Aspect, () => string> = {
-    presence: () => exists,
+    presence: () => `[[ -e ${path} || -L ${path} ]]`,
     type: () => `[[ -${TYPE_TESTS[like.type]} ${path}${isSymlink(like) ? '' : ` && ! -L ${path}`} ]]`,
     content: () => `${printing(file?.data ?? '')} | cmp -s - ${path}`,
     target: () => `printf '%s\\n' ${spelling.word(isSymlink(like) ? like.target : '')} | cmp -s - <(readlink ${path})`,
