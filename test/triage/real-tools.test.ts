@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCampaign } from '../../src/index.js';
@@ -135,4 +135,12 @@ test('contents that run together are a finding of their own, though names are no
   expect(ids(await campaign({ tool, profile: 'plain', trees: 47 }))).toEqual(
     expect.arrayContaining(['name', 'boundary']),
   );
+});
+
+test('a copier that follows links is shown to drop a dangling one, though no tree had one', async () => {
+  const from = scratch();
+  writeFileSync(join(from, 'a'), '1');
+  symlinkSync('a', join(from, 'b'));
+  const { findings } = await runCampaign({ kind: 'copier', tool: 'cp -aL {tree} {out} 2>/dev/null; true', from });
+  expect(findings).toMatchObject([{ id: 'symlink', entries: 1, actual: 'a is not there' }]);
 });
