@@ -1,8 +1,10 @@
 import { Shrinker, shrink } from '../../generators/shrinker.js';
+import { leavesOf } from '../../generators/smaller.js';
 import type { Trigger } from '../../generators/space.js';
 import type { Case } from '../case/case.js';
 import { type Failure, signatureOf, UNSTABLE } from '../case/problem.js';
 import { lowerFirst } from '../report/text.js';
+import { without } from '../tree/edit.js';
 import type { Knowledge, Unexplained } from './attribute.js';
 import { explain } from './needs.js';
 import { identify, nameOfKey, type Symptom } from './symptom.js';
@@ -36,6 +38,16 @@ const asUnstable = (failure: Failure): Failure => ({
   fatal: undefined,
   vague: undefined,
 });
+
+/**
+ * Shrinking passes over a case that fails in another way. Say that `\a` beside `a/` makes an archiver fail, and that `\a`
+ * alone is silently renamed. Later trees go without backslashes, so the second fault shows here or nowhere.
+ */
+function withOneEntryLess(subject: Case): Case[] {
+  const { tree, fault } = subject;
+  if (fault || tree.length < 2 || tree.length > 4) return [];
+  return leavesOf(tree).map((leaf) => ({ ...subject, tree: without(tree, [leaf]) }));
+}
 
 /** Turns failures into symptoms: confirm, shrink, explain, confirm again. It asks "does this case fail?" and runs nothing itself. */
 export class Triage {
@@ -169,11 +181,12 @@ export class Triage {
     }
   }
 
-  /** A new symptom may be the shadow of a plainer one. The first related case that fails goes through triage too. */
+  /** A new symptom may be the shadow of a plainer one. The first related or smaller case that fails goes through triage too. */
   private async *followUp({ failure, trigger, equivalent }: Symptom): AsyncGenerator<Symptom> {
     const { space, ask } = this.knowledge.world;
     const unwanted = this.knowledge.fatalTriggers().filter((other) => other !== trigger || failure.costly);
-    for (const related of equivalent ? [equivalent] : this.options.related(failure)) {
+    const others = equivalent ? [equivalent] : [...this.options.related(failure), ...withOneEntryLess(failure.case)];
+    for (const related of others) {
       const subject = space.fits(related) ? space.without(related, unwanted) : undefined;
       const failures = subject ? await ask(subject) : [];
       if (subject && failures.length > 0) return yield* this.symptomsOf({ subject, failures });

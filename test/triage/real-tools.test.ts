@@ -142,5 +142,14 @@ test('a copier that follows links is shown to drop a dangling one, though no tre
   writeFileSync(join(from, 'a'), '1');
   symlinkSync('a', join(from, 'b'));
   const { findings } = await runCampaign({ kind: 'copier', tool: 'cp -aL {tree} {out} 2>/dev/null; true', from });
-  expect(findings).toMatchObject([{ id: 'symlink', entries: 1, actual: 'a is not there' }]);
+  expect(findings).toMatchObject([{ id: 'symlink', entries: 1, title: expect.stringContaining('dangling') }]);
+});
+
+test('a silent fault is not hidden by a refusal that needs the same name and one more entry', async () => {
+  const from = scratch();
+  for (const name of ['a b', 'c']) writeFileSync(join(from, name), name);
+  const tool = script(`cp -a "$1" "$2"; names=("$2"/*); odd=("$2"/*' '*)
+    [[ -e $odd ]] || exit 0; ((\${#names[@]} == 1)) && rm "$odd"`);
+  const { findings } = await runCampaign({ kind: 'copier', tool, from, faults: [] });
+  expect(findings).toMatchObject([{ id: 'space', entries: 1, severity: 'wrong' }]);
 });

@@ -9,7 +9,7 @@ import { DIFFERENCES } from '../../tree/differences.js';
 import { addFile, replace } from '../../tree/edit.js';
 import { parentOf } from '../../tree/paths.js';
 import { pointee } from '../../tree/resolve.js';
-import { byPath, filesOf, isSymlink, symlink, type Tree } from '../../tree/tree.js';
+import { byPath, filesOf, isSymlink, type Tree } from '../../tree/tree.js';
 import { notCheckedOf, omissionsOf } from '../by-design.js';
 import {
   type Check,
@@ -86,12 +86,6 @@ function withLiveLinks({ case: subject, fatal }: Failure): Case[] {
   return [{ ...subject, tree: replace(tree, { ...link, target: 'target' }) }];
 }
 
-/** A tool that follows links copies what one leads to, and may silently drop one that leads nowhere. */
-function withDanglingLink({ case: subject }: Failure): Case[] {
-  const link = subject.tree.filter(isSymlink).find((one) => pointee(subject.tree, one));
-  return link && !subject.history ? [{ ...subject, tree: [symlink(link.id, 'a', 'b')] }] : [];
-}
-
 async function prepare(kind: Copying, plain: Lab, options: SuiteOptions): Promise<Suite> {
   const { box, abilities } = plain.stage;
   const hasSecondDevice = box.outFolder !== box.folder;
@@ -133,7 +127,7 @@ async function prepare(kind: Copying, plain: Lab, options: SuiteOptions): Promis
   return {
     checks,
     oracleCheck,
-    related: (failure) => [...withLiveLinks(failure), ...withDanglingLink(failure)],
+    related: withLiveLinks,
     cases: eachCheck([...checks, oracleCheck], conditions),
     traits: [...traits, ...specials.traits],
     without: [
