@@ -90,3 +90,8 @@ test.each([
   ]);
   expect(ids(await compare('cp -dR --preserve=all {tree} {out}', oracle, options))).toEqual([]);
 });
+
+test('a finding of lost data shows the data, whatever else differs', async () => {
+  const { findings } = await compare('find {tree} -type f -exec truncate -s 0 {} +', 'mkdir {tree}/0');
+  expect(findings[0]).toMatchObject({ dataLoss: true, expected: 'tree/a holds "1"', actual: 'tree/a holds ""' });
+});
