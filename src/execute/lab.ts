@@ -57,6 +57,7 @@ const footprint = cached(
   (tree: Tree): number => byteCount(tree) + tree.reduce((sum, { path }) => sum + 4096 + path.length, 0),
 );
 
+/** The text with a slash for each run of bytes that a tool might spell in its own way. Most names have none. */
 const blurred = (text: Bytes): string =>
   /[^ -[\]-~]/.test(text) ? toText(text).replace(/[\\\ufffd\p{Cc}]+/gu, '/') : text;
 

@@ -37,7 +37,8 @@ test('a program that is missing from a pipeline is noticed where the PATH has a 
 });
 
 test('a missing oracle gives no verdict', async () => {
-  await expect(compare(LIST, 'no-such-one {tree}')).rejects.toThrow(/oracle is at fault.*exit status 127/s);
+  // A closed folder in the user's own PATH would change the shell's words.
+  await expect(compare(LIST, 'PATH=/bin no-such-one {tree}')).rejects.toThrow(/oracle is at fault.*not found/s);
 });
 
 test('a run that compared nothing is exit 2', async () => {
