@@ -87,6 +87,30 @@ export interface Meetings {
 }
 
 /** A greedy covering design: each row starts from a pair that is still open, and takes in what closes others. */
+function rowsCovering(choices: readonly Choice[], pairs: readonly number[]): Choice[][] {
+  const count = choices.length;
+  const key = (a: number, b: number): number => (a < b ? a * count + b : b * count + a);
+  const fits = new Uint8Array(count * count);
+  for (const pair of pairs) fits[pair] = 1;
+  const open = fits.slice();
+  const firstOther = choices.findIndex(({ part }) => part.axis !== 'name');
+  // The tree that a name leads has it at the top, and a second one would clash with that in a pool.
+  for (let name = 0; name < firstOther; name++) open[key(name, choices.indexOf(TOP))] = 0;
+  const rows: Choice[][] = [];
+  for (const pair of pairs) {
+    if (!open[pair]) continue;
+    const first = Math.floor(pair / count);
+    const row = [first, pair % count];
+    for (let step = 0; step < count - firstOther; step++) {
+      const other = firstOther + ((step + rows.length) % (count - firstOther));
+      if (open[key(first, other)] && row.every((chosen) => fits[key(chosen, other)])) row.push(other);
+    }
+    for (const a of row) for (const b of row) open[key(a, b)] = 0;
+    rows.push(row.map((index) => choices[index] as Choice));
+  }
+  return rows;
+}
+
 export const meetingsOf = cached((features: readonly Feature[]): Meetings => {
   const parts = features.flatMap(({ name, part, bearers }) =>
     part ? [{ name, part, bearers: part.bearers ?? bearers }] : [],
@@ -96,27 +120,12 @@ export const meetingsOf = cached((features: readonly Feature[]): Meetings => {
     ...parts.filter(({ part }) => part.axis !== 'name'),
     ...PLACES,
   ];
-  const count = choices.length;
-  const key = (a: number, b: number): number => (a < b ? a * count + b : b * count + a);
-  const fits = choices.map((a) => choices.map((b) => canMeet(a, b)));
-  const pairs = fits.flatMap((row, a) => row.flatMap((fit, b) => (fit && a < b ? [key(a, b)] : [])));
-  const open = new Set(pairs);
-  // The tree that a name leads has it at the top, and a second one would clash with that in a pool.
-  for (const [index, { part }] of choices.entries())
-    if (part.axis === 'name') open.delete(key(index, choices.indexOf(TOP)));
-  const firstOther = choices.findIndex(({ part }) => part.axis !== 'name');
-  const rows: Choice[][] = [];
-  for (const pair of open) {
-    const first = Math.floor(pair / count);
-    const row = [first, pair % count];
-    for (let step = 0; step < count - firstOther; step++) {
-      const other = firstOther + ((step + rows.length) % (count - firstOther));
-      if (open.has(key(first, other)) && row.every((chosen) => fits[chosen]?.[other])) row.push(other);
-    }
-    for (const a of row) for (const b of row) open.delete(key(a, b));
-    rows.push(row.flatMap((index) => choices[index] ?? []));
-  }
-  return { choices, pairs, rows };
+  const pairs: number[] = [];
+  choices.forEach((first, a) => {
+    for (let b = a + 1; b < choices.length; b++)
+      if (canMeet(first, choices[b] as Choice)) pairs.push(a * choices.length + b);
+  });
+  return { choices, pairs, rows: rowsCovering(choices, pairs) };
 });
 
 /** Adds one entry that has all these parts. */
