@@ -1,4 +1,5 @@
 import { type Bytes, isUtf8, replaceInvalid } from '../../src/tree/bytes.js';
+import { grouped } from '../../src/tree/numbers.js';
 import { CASE_FOLDER } from '../../src/tree/outside.js';
 import { DECODING, family } from '../families.js';
 import type { Feature } from '../feature.js';
@@ -49,7 +50,7 @@ const longTarget = (limit: number, lengths: number[], within: string[]): Feature
   targetFeature(
     {
       name: `target-over-${limit}`,
-      words: `a link target longer than ${limit.toLocaleString('en')} bytes`,
+      words: `a link target longer than ${grouped(limit)} bytes`,
       within,
       range: TARGET_LENGTH,
       edits: ['target-last'],

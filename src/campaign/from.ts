@@ -4,6 +4,7 @@ import { reasonOf, UsageError } from '../host/errors.js';
 import { type Bytes, toBuffer, utf8 } from '../tree/bytes.js';
 import { sizeOf } from '../tree/content.js';
 import { MOST_BYTES, MOST_ENTRIES } from '../tree/limits.js';
+import { grouped } from '../tree/numbers.js';
 import { joinPath } from '../tree/paths.js';
 import { showName } from '../tree/show.js';
 import { type Entry, filesOf, groupByContent, isFile, type Tree, toTree } from '../tree/tree.js';
@@ -27,7 +28,7 @@ function survey(
         const info = lstatSync(at(path));
         bytes += info.isFile() ? info.size : 0;
         if (found.push([path, info]) > MOST_ENTRIES)
-          fail(`it has more than the limit of ${MOST_ENTRIES.toLocaleString('en')} entries. Choose a part of it`);
+          fail(`it has more than the limit of ${grouped(MOST_ENTRIES)} entries. Choose a part of it`);
         if (bytes > MOST_BYTES) fail(`it holds more than the limit of ${MOST_BYTES >> 20} MiB. Choose a part of it`);
         if (info.isBlockDevice() || info.isCharacterDevice())
           fail(`${showName(path)} is a device, which cannot be copied. Choose a folder without one`);

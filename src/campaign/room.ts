@@ -4,7 +4,7 @@ import type { Profile } from '../../generators/profiles.js';
 import { reasonOf, UsageError } from '../host/errors.js';
 import { DEFAULT_LIMITS } from '../host/outcome.js';
 import { TMPFS } from '../host/workspace.js';
-import { grouped } from '../report/text.js';
+import { grouped } from '../tree/numbers.js';
 import type { CampaignOptions } from './options.js';
 
 const GIB = 2 ** 30;

@@ -1,5 +1,6 @@
 import type { Observers } from '../campaign/campaign.js';
 import { counted, duration, printable } from '../report/text.js';
+import { grouped } from '../tree/numbers.js';
 
 const BAR = 24;
 const REDRAW_MS = 100;
@@ -17,7 +18,7 @@ export function watchCampaign(): Pick<Observers, 'onProgress' | 'onCause' | 'onL
       const filled = Math.round(Math.min(1, done) * BAR);
       const left =
         secondsLeft === undefined ? '' : `, about ${duration(Math.ceil(secondsLeft)).replace('.0', '')} left`;
-      const line = `${'█'.repeat(filled)}${'░'.repeat(BAR - filled)} ${counted(trees, 'tree')}${failed > 0 ? `, ${failed.toLocaleString('en')} failed` : ''}${left}`;
+      const line = `${'█'.repeat(filled)}${'░'.repeat(BAR - filled)} ${counted(trees, 'tree')}${failed > 0 ? `, ${grouped(failed)} failed` : ''}${left}`;
       stderr.write(`\r${line.slice(0, (stderr.columns || 80) - 1)}\x1b[K`);
     },
     onCause({ title }) {

@@ -1,5 +1,6 @@
 import type { Problem } from '../case/problem.js';
 import { fatalSignal, type Limits, type Outcome } from '../host/outcome.js';
+import { grouped } from '../tree/numbers.js';
 import { showComplaint } from '../tree/show.js';
 
 /** The clauses that hold for every tool, whatever its kind. */
@@ -16,7 +17,7 @@ export const CONDUCT = [
   'outside-touched',
 ];
 
-const mib = (bytes: number): string => `${Math.round(bytes / 2 ** 20).toLocaleString('en')} MiB`;
+const mib = (bytes: number): string => `${grouped(Math.round(bytes / 2 ** 20))} MiB`;
 
 function atLimit(who: string, { end }: Outcome, limits: Limits): Problem | undefined {
   const common = { severity: 'misconduct', actual: 'stopped at that limit' } as const;

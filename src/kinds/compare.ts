@@ -5,8 +5,8 @@ import { isInProcess, uses } from '../execute/tool.js';
 import { expectedFolder, readFolder } from '../execute/trespass.js';
 import { UsageError } from '../host/errors.js';
 import { succeeded } from '../host/outcome.js';
-import { grouped } from '../report/text.js';
 import { DIFFERENCES, differences } from '../tree/differences.js';
+import { grouped } from '../tree/numbers.js';
 import type { Tree } from '../tree/tree.js';
 import { disagreements, METADATA, type Side } from './compare/disagreements.js';
 import { checkFlags, commonFlags } from './compare/flags.js';
@@ -14,7 +14,7 @@ import { type Check, type Kind, type Suite, TRIAL_TREE } from './kind.js';
 import { ORACLE_CHECK } from './shell-oracle.js';
 
 /** Failing is a result like any other here, unless the command could not be started or a fault stopped it. */
-type Result = (Side & { readonly changed: boolean }) | { readonly problems: Problem[] };
+type Result = (Side & { readonly isUntouched: boolean }) | { readonly problems: Problem[] };
 
 const NOT_STARTED = [126, 127];
 
@@ -29,15 +29,18 @@ async function resultOf(lab: Lab, command: string, { tree }: Case, mayReadStdin 
   const isResult = ({ severity, clause }: Problem): boolean =>
     (severity === 'refusal' && !NOT_STARTED.includes(ran.outcome.code)) || (clause === 'stdin' && mayReadStdin);
   if (!ran.ok && (ran.stopped || !ran.problems.every(isResult))) return { problems: ran.problems };
-  const before = timeless(expectedFolder(lab.stage));
   const mayHaveOut = uses(lab.tool, 'out') || isInProcess(lab.tool);
   const isUntouched = !ran.outcome.changed && !(mayHaveOut && (await lab.read('out')).root);
-  const left = isUntouched ? before : timeless(await readFolder(lab.stage));
-  return {
-    outcome: ran.outcome,
-    left,
-    changed: !isUntouched && (differences(before, left).length > 0 || METADATA.some(({ lost }) => lost(before, left))),
-  };
+  const left = isUntouched ? expectedFolder(lab.stage) : await readFolder(lab.stage);
+  return { outcome: ran.outcome, left: timeless(left), isUntouched };
+}
+
+/** Whether the last run left anything else in the folder than was put there. */
+function hasChanged({ stage }: Lab, left: Tree): boolean {
+  // The folder held the tree and its root, so with no more entries than the tree, something is gone.
+  if (left.length <= (stage.tree?.length ?? 0)) return true;
+  const before = timeless(expectedFolder(stage));
+  return differences(before, left).length > 0 || METADATA.some(({ lost }) => lost(before, left));
 }
 
 const oracleIn = (lab: Lab): Lab => lab.using(lab.tool, false);
@@ -61,7 +64,7 @@ function agreement(onTrial: Result): Check {
         compared: true,
         succeeded: succeeded(outcome),
         printed: outcome.stdout !== '',
-        changed: oracle.changed,
+        changed: !oracle.isUntouched && hasChanged(lab, oracle.left),
         varied: !isAsOnTrial,
       };
       for (const [mark, holds] of Object.entries(marks)) if (holds) lab.mark(mark);

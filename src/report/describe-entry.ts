@@ -1,4 +1,5 @@
 import { bytesAt, type Content, sameContent, sharedLength, sizeOf } from '../tree/content.js';
+import { grouped } from '../tree/numbers.js';
 import { nameOf } from '../tree/paths.js';
 import { quoteBytes, showName } from '../tree/show.js';
 import {
@@ -13,7 +14,6 @@ import {
   plainMode,
   type Tree,
 } from '../tree/tree.js';
-import { grouped } from './text.js';
 
 const CONTENT_SHOWN = 40;
 

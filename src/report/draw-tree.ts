@@ -1,10 +1,11 @@
 import { decodeTree } from '../tree/encoding.js';
+import { grouped } from '../tree/numbers.js';
 import type { Entry, Tree } from '../tree/tree.js';
 import { describeEntry } from './describe-entry.js';
 import { type Changes, changesOf, markDifference, type Span } from './difference.js';
 import { foldTree, type Node } from './fold-tree.js';
 import type { Evidence } from './schema.js';
-import { counted, grouped, printable } from './text.js';
+import { counted, printable } from './text.js';
 
 export interface Row {
   /** The branches to the left of it. */

@@ -1,7 +1,8 @@
+import { grouped } from '../tree/numbers.js';
 import { excuseOf, frequencyOf } from './finding.js';
 import { lines, type Markup, markup } from './markup.js';
 import type { Report } from './schema.js';
-import { counted, grouped } from './text.js';
+import { counted } from './text.js';
 
 const SHOWN_AT_FIRST = 12;
 

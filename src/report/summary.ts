@@ -1,6 +1,7 @@
+import { grouped } from '../tree/numbers.js';
 import { groupBy } from '../tree/tree.js';
 import type { Report, Table } from './schema.js';
-import { counted, duration, grouped, sentence } from './text.js';
+import { counted, duration, sentence } from './text.js';
 import { failingFindings } from './verdict.js';
 
 const GATES: readonly string[] = ['matrix', 'pool', 'examples', 'repair'];

@@ -1,3 +1,5 @@
+import { grouped } from '../tree/numbers.js';
+
 const NAMED: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\0': '\\0' };
 
 // \p{C} takes in controls, bidi controls, lone surrogates and noncharacters: all that XML forbids.
@@ -20,9 +22,6 @@ export function printableLines(text: string, most = Number.POSITIVE_INFINITY): s
   if (lines.length <= most + 1) return lines.map(printable);
   return [...lines.slice(0, most).map(printable), `… ${counted(lines.length - most, 'more line')}`];
 }
-
-/** `4,212`, whatever the locale. */
-export const grouped = (count: number): string => count.toLocaleString('en');
 
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${grouped(count)} ${count === 1 ? one : many}`;

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Aspect, Proof } from '../case/problem.js';
 import type { Bytes } from './bytes.js';
 import { bytesAt, sameContent, sharedLength, sizeOf } from './content.js';
+import { grouped } from './numbers.js';
 import { parentOf } from './paths.js';
 import { quoteBytes, showName } from './show.js';
 import { byPath, type Entry, type File, isFile, isSymlink, payloadOf, type Symlink, type Tree } from './tree.js';
@@ -42,7 +43,7 @@ function contentChange(
   const show = (data: File['data']): string =>
     shared < 40
       ? `holds ${quoteBytes(data)}`
-      : `has ${sizeOf(data).toLocaleString('en')} bytes, with ${quoteBytes(bytesAt(data, shared, 12))} at offset ${shared.toLocaleString('en')}`;
+      : `has ${grouped(sizeOf(data))} bytes, with ${quoteBytes(bytesAt(data, shared, 12))} at offset ${grouped(shared)}`;
   return { how, expected: `${showName(path)} ${show(wanted)}`, actual: `${showName(path)} ${show(found)}` };
 }
 

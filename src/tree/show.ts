@@ -1,5 +1,6 @@
 import { type Bytes, MULTIBYTE, toText, utf8 } from './bytes.js';
 import { type Content, sizeOf, slice, toRuns } from './content.js';
+import { grouped } from './numbers.js';
 
 const NAMED: Readonly<Record<string, string>> = {
   '\n': '\\n',
@@ -29,8 +30,8 @@ export function quoteBytes(bytes: Content, limit = 120): string {
     const text = typeof run === 'string' ? run : run[0];
     const room = Math.max(0, limit - shown.length);
     shown += ` "${text.slice(0, room).replace(NOT_PLAIN, spell)}"`;
-    if (text.length > room) return `${shown.slice(1)}… (${sizeOf(bytes).toLocaleString('en')} bytes)`;
-    if (typeof run !== 'string') shown += `×${run[1].toLocaleString('en')}`;
+    if (text.length > room) return `${shown.slice(1)}… (${grouped(sizeOf(bytes))} bytes)`;
+    if (typeof run !== 'string') shown += `×${grouped(run[1])}`;
   }
   return shown.slice(1) || '""';
 }

@@ -3,6 +3,7 @@ import type { Space, Trigger } from '../../generators/space.js';
 import type { Case } from '../case/case.js';
 import type { Failure } from '../case/problem.js';
 import { addFile, nest, renameThese } from '../tree/edit.js';
+import { grouped } from '../tree/numbers.js';
 import { byPath, filesOf, type Tree } from '../tree/tree.js';
 import type { Experiment } from './experiment.js';
 import { COINCIDENCE, identify, type Symptom } from './symptom.js';
@@ -77,7 +78,7 @@ async function amountsOf(features: readonly CaseFeature[], subject: Case, settin
   return Promise.all(
     measured.map(async ({ name, words, amount, grown }) => {
       const isExact = await isCuredBy(grown.tree, subject, setting);
-      const number = amount.toLocaleString('en');
+      const number = grouped(amount);
       return { feature: name, words: isExact ? words(`exactly ${number}`) : `${words(number)} or more`, isExact };
     }),
   );

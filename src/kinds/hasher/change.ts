@@ -2,8 +2,9 @@ import { twinOf } from '../../../generators/dimensions/twin.js';
 import { EDITS, type Edit } from '../../../generators/edits.js';
 import type { Case } from '../../case/case.js';
 import type { Failure, Problem } from '../../case/problem.js';
-import { grouped, lowerFirst } from '../../report/text.js';
+import { lowerFirst } from '../../report/text.js';
 import { below, byId, without } from '../../tree/edit.js';
+import { grouped } from '../../tree/numbers.js';
 import { BASE_ATIME } from '../../tree/plan.js';
 import {
   BASE_TIME,

@@ -7,7 +7,7 @@ import { redactWords } from '../../host/secrets.js';
 import { compileSupport } from '../../host/support-object.js';
 import { blankReport } from '../../report/blank.js';
 import type { Report } from '../../report/schema.js';
-import { grouped } from '../../report/text.js';
+import { grouped } from '../../tree/numbers.js';
 import { analyze } from '../analyzer.js';
 import { ANALYZER, buildAll, chooseChecks } from '../checks.js';
 import { withAdvice } from '../defects.js';

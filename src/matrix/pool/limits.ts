@@ -1,5 +1,5 @@
 import type { NotChecked } from '../../report/schema.js';
-import { grouped } from '../../report/text.js';
+import { grouped } from '../../tree/numbers.js';
 import type { Built } from '../checks.js';
 import type { Knowledge } from './diagnose.js';
 import { CHURN, hasChurn } from './generate.js';

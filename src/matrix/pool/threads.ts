@@ -1,4 +1,4 @@
-import { grouped } from '../../report/text.js';
+import { grouped } from '../../tree/numbers.js';
 import type { Sighting } from '../sighting.js';
 import { type Cause, describe } from './cause.js';
 import type { Knowledge } from './diagnose.js';
