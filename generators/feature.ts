@@ -4,6 +4,13 @@ import type { Draft } from './draft.js';
 import type { Family } from './families.js';
 import type { Part } from './meetings.js';
 
+/**
+ * What a campaign must have in order to test a feature. The first four are abilities of the filesystem.
+ * With `permissions`, modes bind the tool. With `ordinary-user`, it does not take itself for root either.
+ * With `words`, some were found in the tool.
+ */
+export type Requirement = 'holes' | 'xattrs' | 'acls' | 'nanoseconds' | 'permissions' | 'ordinary-user' | 'words';
+
 /** What is known of a feature, whichever part of a case it is about. */
 export interface FeatureFacts {
   readonly name: string;
@@ -19,6 +26,8 @@ export interface FeatureFacts {
   readonly blunt?: boolean;
   /** It could lead a careless tool out of its case, so it is left out where the tool is not confined. */
   readonly escapes?: boolean;
+  /** A campaign that lacks this goes without the feature, and says so. */
+  readonly requires?: Requirement;
   /** Putting trees side by side can make it, though none of them has it. */
   readonly madeByPooling?: boolean;
   /** It is a list of whole names, and its words say more than any one of them would. */
@@ -37,6 +46,8 @@ export interface Feature extends FeatureFacts {
   readonly alone?: boolean;
   /** A memfs volume cannot hold it, or treats it differently from a disk. */
   readonly needsDisk?: boolean;
+  /** Trees cannot be made without it. */
+  readonly indispensable?: boolean;
   /** It only steers generation. A finding names what is left of it, such as one word. */
   readonly unnamed?: boolean;
   /** It comes and goes as a size shrinks. If it counted against a tree, shrinking would stop just above a round number. */

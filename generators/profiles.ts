@@ -1,3 +1,4 @@
+import type { Bytes } from '../src/tree/bytes.js';
 import { cached } from '../src/tree/tree.js';
 import { broaderThan, type Feature } from './feature.js';
 import { contents } from './features/contents.js';
@@ -11,7 +12,7 @@ import { pairs } from './features/pairs.js';
 import { punctuation } from './features/punctuation.js';
 import { hugeCount, pastPathMax, shapes } from './features/shapes.js';
 import { hugeSizes, sizes } from './features/sizes.js';
-import { toolWords } from './features/words.js';
+import { TOOL_WORD, toolWords } from './features/words.js';
 
 /** Which features trees may have, and the shape of the plain tree that they are added to. */
 export interface Profile {
@@ -109,6 +110,15 @@ export function excluding(profile: Profile, unwanted: readonly Feature[]): Profi
   if (unwanted.some(({ name }) => name === 'symlink'))
     for (const feature of profile.features) if (broaderThan([feature], CATALOGUE).has('symlink')) gone.add(feature);
   return { ...profile, excluded: [...new Set([...profile.excluded, ...gone])] };
+}
+
+/** The profile with these words of the tool's in its trees. */
+export function withWords(profile: Profile, words: readonly Bytes[]): Profile {
+  const takesWords = (feature: Feature): boolean => feature.name === TOOL_WORD && !profile.excluded.includes(feature);
+  return {
+    ...profile,
+    features: profile.features.map((feature) => (takesWords(feature) ? toolWords(words) : feature)),
+  };
 }
 
 /** All that a tree of this profile can have. */

@@ -2,8 +2,13 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
+import { historyDimension } from '../generators/dimensions/history.js';
+import { CATALOGUE } from '../generators/profiles.js';
+import { KINDS } from '../src/kinds/kinds.js';
 import { everyFile } from './support/files.js';
 import { project } from './support/scratch.js';
+
+const ENGINE = ['src/campaign', 'src/triage', 'src/execute'];
 
 /** The project's own modules that a file imports: with `all`, also for their types alone or only on demand. */
 function importsOf(path, all) {
@@ -42,9 +47,30 @@ test('no module loads itself, however indirectly', () => {
 });
 
 test('the engine knows the interface of a kind and the list of kinds, and no kind in particular', () => {
-  const imported = modulesIn('src/campaign', 'src/triage', 'src/execute').flatMap((path) => importsOf(path, true));
+  const imported = modulesIn(...ENGINE).flatMap((path) => importsOf(path, true));
   const ofKinds = new Set(imported.filter((path) => path.startsWith('src/kinds/')));
   expect([...ofKinds].sort()).toEqual(['src/kinds/kind.ts', 'src/kinds/kinds.ts']);
+});
+
+/** The strings that a file has as values. The types of entries are left out, since features are named after them. */
+function stringsIn(path) {
+  const source = ts.createSourceFile(path, readFileSync(join(project, path), 'utf8'), ts.ScriptTarget.Latest, true);
+  const isEntryType = (node) =>
+    node && ((ts.isPropertyAssignment(node) && ['type', 'op'].includes(node.name.text)) || isEntryType(node.parent));
+  const strings = [];
+  const visit = (node) => {
+    if (ts.isStringLiteral(node) && !isEntryType(node)) strings.push(node.text);
+    if (!ts.isTypeNode(node)) ts.forEachChild(node, visit);
+  };
+  visit(source);
+  return strings;
+}
+
+test('the engine names no kind, and no feature of a tree or a history', () => {
+  const names = new Set([...KINDS, ...CATALOGUE, ...historyDimension.catalogue].map(({ name }) => name));
+  const namedIn = (path) => stringsIn(path).flatMap((text) => (names.has(text) ? [`${path}: ${text}`] : []));
+  expect(modulesIn(...ENGINE).flatMap(namedIn)).toEqual([]);
+  expect(namedIn('src/kinds/hasher/models.ts'), 'a file that does name some is seen to').not.toEqual([]);
 });
 
 test('triage runs nothing itself', () => {

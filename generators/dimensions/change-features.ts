@@ -206,7 +206,7 @@ export const CHANGE_FEATURES: readonly CaseFeature[] = [
     'xattr-change',
     'an extended attribute changes',
     kept((a, b) => isFile(a) && isFile(b) && a.xattr !== b.xattr),
-    { within: ['xattr'] },
+    { within: ['xattr'], requires: 'xattrs' },
   ),
   changeFeature(
     'retargeted-link',

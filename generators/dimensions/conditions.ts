@@ -1,6 +1,9 @@
 import type { Case } from '../../src/case/case.js';
 import { type ConditionName, type Conditions, keeping, namesIn } from '../../src/case/conditions.js';
 import { UNSTABLE } from '../../src/case/problem.js';
+import type { Tree } from '../../src/tree/tree.js';
+import { strip } from '../feature.js';
+import { CATALOGUE } from '../profiles.js';
 import type { CaseFeature, Dimension } from './dimension.js';
 
 type Facts = Omit<CaseFeature, 'name' | 'find' | 'remove' | 'within'> & {
@@ -85,6 +88,7 @@ export const CONDITIONS: Readonly<Record<ConditionName, Facts>> = {
   },
   sparse: {
     words: 'whether a file is sparse',
+    requires: 'holes',
     within: ['ctime'],
     likely: 'Holes are skipped, or the allocated size is hashed.',
   },
@@ -179,3 +183,10 @@ export const conditionsInTurn = (turn: number): Conditions => ({
   ...ROOTS[turn % ROOTS.length],
   ...(turn % 3 > 0 && { order: turn % 3 }),
 });
+
+/** A tree as conditions leave it: with its holes filled, or its hard links made copies. */
+export function underConditions(tree: Tree, { sparse, hardlink }: Conditions): Tree {
+  const gone = [sparse && 'sparse-file', hardlink && 'hard-link'];
+  const features = CATALOGUE.filter(({ name }) => gone.includes(name));
+  return strip(tree, features);
+}

@@ -104,6 +104,7 @@ const unreadable = (type: 'file' | 'directory', modes: number[]): Feature =>
       families: [family('unreadable')],
       alone: true,
       needsDisk: true,
+      requires: 'permissions',
       within: [`private-${type}`, `read-only-${type}`],
       likely: 'An error from open or readdir is ignored. Report it, and exit with a failure.',
       add: (draft) =>
@@ -124,6 +125,7 @@ export const metadataFeatures: readonly Feature[] = [
   mode('private-directory', 'a directory that others may not enter', 'directory', 0o055, [0o700, 0o750]),
   {
     ...mode('read-only-directory', 'a read-only directory', 'directory', 0o200, [0o555]),
+    requires: 'ordinary-user',
     likely: 'A directory gets its mode before it is filled, or never. Set it last.',
     likelyIn: ['refusal', 'missing'],
   },
@@ -141,6 +143,7 @@ export const metadataFeatures: readonly Feature[] = [
     {
       name: 'xattr',
       words: 'an extended attribute',
+      requires: 'xattrs',
       needsDisk: true,
       part: { axis: 'mode', type: 'file', give: () => ({ xattr: 'value' }) },
       add: (draft) => void draft.file(undefined, undefined, { xattr: 'value' }),
@@ -152,6 +155,7 @@ export const metadataFeatures: readonly Feature[] = [
     {
       name: 'acl',
       words: 'an access control list',
+      requires: 'acls',
       needsDisk: true,
       add: (draft) => void draft.file(undefined, undefined, { acl: true }),
     },
@@ -162,6 +166,7 @@ export const metadataFeatures: readonly Feature[] = [
     {
       name: 'fractional-mtime',
       words: 'a time with a fraction of a second',
+      requires: 'nanoseconds',
       needsDisk: true,
       add: (draft) =>
         void draft.variants([123_456_789, 999_999_999, 1]).map((nanos) => draft.file(undefined, undefined, { nanos })),

@@ -127,6 +127,7 @@ export const shapes: readonly Feature[] = [
   {
     name: 'file',
     words: 'a regular file',
+    indispensable: true,
     everyday: true,
     edits: [
       'name-first',

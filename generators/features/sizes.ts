@@ -133,6 +133,7 @@ export const sizes: readonly Feature[] = [
   {
     name: 'sparse-file',
     words: 'a sparse file',
+    requires: 'holes',
     within: ['nul-content', 'over-255-bytes', 'over-4-kib', 'whole-blocks'],
     needsDisk: true,
     likely: 'Holes are skipped, or the allocated size is used. A hole is zeros like any others.',

@@ -19,6 +19,7 @@ export function toolWords(words: readonly Bytes[]): Feature {
     name: TOOL_WORD,
     words: 'a word from the tool itself',
     unnamed: true,
+    requires: 'words',
     vocabulary: words,
     add(draft) {
       if (!draft.leads || words.length === 0) return;

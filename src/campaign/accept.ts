@@ -1,7 +1,5 @@
-import { historyDimension } from '../../generators/dimensions/history.js';
-import { CATALOGUE } from '../../generators/profiles.js';
 import { severityRank } from '../case/problem.js';
-import { ERROR_PATHS } from '../execute/error-paths.js';
+import { formerIdsOf, formerNeedsOf, isAboutRerun, partsOf } from '../report/former-ids.js';
 import type { Finding, Report } from '../report/schema.js';
 import { idOfKey } from '../triage/group.js';
 import type { Key } from '../triage/symptom.js';
@@ -20,17 +18,6 @@ export function otherIdsOf(finding: Finding): string[] {
 /** The ways in which it fails. A vague one goes with any other, and says nothing of its own. */
 export const clausesOf = (finding: Finding): string[] =>
   [...new Set(keysOf(finding).flatMap(({ clause, vague }) => (vague ? [] : [clause])))].sort();
-
-const isChange = (name: string): boolean => historyDimension.catalogue.some((feature) => feature.name === name);
-
-/** The ids that a symptom may have had when ids named only the tree: `link-to-file` was `symlink`, or its clause. */
-function formerIdsOf(key: Key): string[] {
-  const ofTheTree = key.trigger.filter(({ name }) => !isChange(name));
-  const needs = ofTheTree.length < key.trigger.length ? key.needs.filter((name) => !isChange(name)) : [];
-  // The first tree need not have a link for this one, but it is the same swap as `link-to-file`.
-  const swapped = key.needs.includes('file-to-link') ? ['symlink'] : [];
-  return [idOfKey({ ...key, trigger: ofTheTree }), ...(needs.length > 0 ? [needs.join('.')] : []), ...swapped];
-}
 
 /** An entry without `clauses` was written when ids did not yet name the changes between runs. */
 const idsOf = (finding: Finding, { clauses }: Accepted): string[] => [
@@ -59,16 +46,14 @@ function isAccepted(finding: Finding, entries: readonly Accepted[]): boolean {
     (entry) =>
       entry.clauses ||
       [entry.id, ...(entry.also ?? [])].includes(finding.id) ||
-      keysOf(finding).some(({ clause }) => clause.startsWith('rerun-')),
+      keysOf(finding).some(({ clause }) => isAboutRerun(clause)),
   );
   return isNamed && finding.symptoms.every((symptom) => own.some((entry) => covers(entry, symptom)));
 }
 
 /** Whether a run could have met an entry: it was as large as the one that did, and reached all that the entry needs. */
 export function couldMeet(entry: Accepted, report: Report): boolean {
-  const known = new Set([...CATALOGUE, ...ERROR_PATHS].map(({ name }) => name));
-  const parts = entry.id.split('.').map((part) => (part.startsWith('rerun-') ? 'rerun' : part));
-  const needs = entry.needs ?? parts.filter((part) => known.has(part) || part === 'rerun');
+  const needs = entry.needs ?? formerNeedsOf(entry.id);
   const reached = new Set([...report.coverage, ...report.checks].filter(({ run }) => run > 0).map(({ name }) => name));
   const ignored = [report.settings.ignore ?? []].flat();
   // A cause that stops the tool, or that every tree has, can hide another.
@@ -80,7 +65,7 @@ export function couldMeet(entry: Accepted, report: Report): boolean {
     !mayBeHidden &&
     report.trees.run >= (entry.trees ?? 100) &&
     needs.every((name) => reached.has(name)) &&
-    ![...parts, ...(entry.clauses ?? [])].some((name) => ignored.includes(name))
+    ![...partsOf(entry.id), ...(entry.clauses ?? [])].some((name) => ignored.includes(name))
   );
 }
 

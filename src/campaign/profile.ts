@@ -38,8 +38,8 @@ export function profileOf({
   const clash = features.find(({ name }) => CATALOGUE.some((feature) => feature.name === name));
   if (clash) throw new UsageError(`there is a feature called ${clash.name} already. Give yours another name.`);
   for (const name of without) named('feature', name, [...all, ...features], 'difftest features');
-  if (without.includes('file'))
-    throw new UsageError('trees cannot go without regular files. Take "file" out of --without.');
+  const needed = CATALOGUE.find(({ name, indispensable }) => indispensable && without.includes(name));
+  if (needed) throw new UsageError(`trees cannot go without ${needed.words}. Take "${needed.name}" out of --without.`);
   const wanted = featuresNamed(always, features);
   const unwanted = [...CATALOGUE, ...features].filter(({ name }) => without.includes(name));
   const chosen = excluding({ ...base, features: [...base.features, ...features], always: wanted }, unwanted);

@@ -7,8 +7,8 @@ import { operandsDimension } from '../../generators/dimensions/operands.js';
 import { patternsDimension } from '../../generators/dimensions/patterns.js';
 import { treeDimension } from '../../generators/dimensions/tree.js';
 import { generatedTwins, twinDimension } from '../../generators/dimensions/twin.js';
-import { TOOL_WORD, toolWords } from '../../generators/features/words.js';
-import { catalogueOf, excluding, type Profile, reachable } from '../../generators/profiles.js';
+import type { FeatureFacts } from '../../generators/feature.js';
+import { catalogueOf, excluding, type Profile, reachable, withWords } from '../../generators/profiles.js';
 import { Space } from '../../generators/space.js';
 import { OPERANDS, PATTERNS, slotsIn } from '../execute/command-line.js';
 import { isInProcess, type Tool, uses } from '../execute/tool.js';
@@ -46,34 +46,28 @@ function dimensionsOf({ tool, suite, box, flags }: Circumstances, profile: Profi
 }
 
 /** What cannot be tested on this machine, or with a tool that runs in this way. */
-function limitsOfTheMachine({ tool, box, abilities, words }: Circumstances, risky: readonly string[]): Omission[] {
+function limitsOfTheMachine(circumstances: Circumstances, possible: readonly FeatureFacts[]): Omission[] {
+  const { tool, box, abilities, words } = circumstances;
   const inProcess = isInProcess(tool);
   const isRoot = process.getuid?.() === 0;
-  const lacking = {
-    'sparse-file': abilities.holes,
-    sparse: abilities.holes,
-    xattr: abilities.xattrs,
-    'xattr-change': abilities.xattrs,
-    acl: abilities.acls,
-    'fractional-mtime': abilities.nanoseconds,
-  };
+  const omit = (why: string, isLost: (feature: FeatureFacts) => boolean | undefined): Omission => ({
+    features: possible.filter(isLost).map(({ name }) => name),
+    why,
+  });
+  const whyUnconfined = inProcess
+    ? "a function in difftest's own process cannot be confined"
+    : 'the tool is not confined (see difftest doctor)';
+  const seesRoot = !inProcess && isRoot && box.confinement !== 'namespaces';
+  const lacking = Object.entries(abilities).flatMap(([name, isAble]) => (isAble ? [] : [name]));
   return [
-    {
-      features: box.confinement === 'none' ? risky : [],
-      why: inProcess
-        ? "a function in difftest's own process cannot be confined"
-        : 'the tool is not confined (see difftest doctor)',
-    },
-    { features: inProcess && isRoot ? ['unreadable-file', 'unreadable-directory'] : [], why: 'root can read them' },
-    {
-      features: !inProcess && isRoot && box.confinement !== 'namespaces' ? ['read-only-directory'] : [],
-      why: "without namespaces the tool sees that it is root, and may count on root's powers, which it lacks",
-    },
-    {
-      features: Object.entries(lacking).flatMap(([name, able]) => (able ? [] : [name])),
-      why: "the workspace's filesystem has none",
-    },
-    { features: words.length === 0 ? [TOOL_WORD] : [], why: 'none were found in it; see --words' },
+    omit(whyUnconfined, ({ escapes }) => escapes && box.confinement === 'none'),
+    omit('root can read them', ({ requires }) => requires === 'permissions' && inProcess && isRoot),
+    omit(
+      "without namespaces the tool sees that it is root, and may count on root's powers, which it lacks",
+      ({ requires }) => requires === 'ordinary-user' && seesRoot,
+    ),
+    omit("the workspace's filesystem has none", ({ requires }) => requires && lacking.includes(requires)),
+    omit('none were found in it; see --words', ({ requires }) => requires === 'words' && words.length === 0),
   ];
 }
 
@@ -83,17 +77,11 @@ export function spaceOf(
   options: CampaignOptions,
   circumstances: Circumstances,
 ): { space: Space; profile: Profile; notChecked: NotChecked[] } {
-  const worded = {
-    ...chosen,
-    features: chosen.features.map((feature) =>
-      feature.name === TOOL_WORD && !chosen.excluded.includes(feature) ? toolWords(circumstances.words) : feature,
-    ),
-  };
+  const worded = withWords(chosen, circumstances.words);
   const dimensions = dimensionsOf(circumstances, worded);
   const others = dimensions.slice(0, -1).flatMap(({ catalogue }) => catalogue);
   const possible = [...reachable(worded), ...others];
-  const risky = possible.filter(({ escapes }) => escapes).map(({ name }) => name);
-  const omissions = [...(circumstances.suite.without ?? []), ...limitsOfTheMachine(circumstances, risky)];
+  const omissions = [...(circumstances.suite.without ?? []), ...limitsOfTheMachine(circumstances, possible)];
   const { without = [], ignore = [] } = options;
   const gone = new Set([...omissions.flatMap(({ features }) => features), ...without]);
   const profile = excluding(

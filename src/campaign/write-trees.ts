@@ -1,5 +1,6 @@
 import { accessSync, constants, lstatSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { underConditions } from '../../generators/dimensions/conditions.js';
 import { twinOf } from '../../generators/dimensions/twin.js';
 import { treeOf } from '../../generators/generate.js';
 import { treeSeeds } from '../../generators/seeds.js';
@@ -7,7 +8,7 @@ import type { Case } from '../case/case.js';
 import { namesIn } from '../case/conditions.js';
 import { timelineOf } from '../case/timeline.js';
 import { argumentsOf } from '../execute/command-line.js';
-import { underConditions, usesDecoys } from '../execute/stage.js';
+import { usesDecoys } from '../execute/stage.js';
 import { writeInto } from '../host/box.js';
 import { reasonOf, UsageError } from '../host/errors.js';
 import { toBuffer, utf8 } from '../tree/bytes.js';

@@ -145,6 +145,17 @@ export class Lab {
     else this.begin(tree);
   }
 
+  /** Offers the tree that is in the folder to the next `reuse`, which then need not write it again. */
+  keepForReuse(): void {
+    const { stage } = this;
+    if (stage.tree) stage.baseline = { tree: stage.tree, exact: false };
+  }
+
+  /** Makes the next `baseline` start from a freshly written tree. */
+  forgetBaseline(): void {
+    this.stage.baseline = undefined;
+  }
+
   /** Makes one of the tool's own folders as it is before the first run. */
   empty(folder: LabSetup['folders'][number], hasBeenUsed = true): void {
     const { stage } = this;

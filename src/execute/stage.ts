@@ -1,7 +1,6 @@
 import type * as NodeFs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { strip } from '../../generators/feature.js';
-import { CATALOGUE } from '../../generators/profiles.js';
+import { underConditions } from '../../generators/dimensions/conditions.js';
 import { type Conditions, rootNames } from '../case/conditions.js';
 import type { Abilities, Disk } from '../host/abilities.js';
 import type { Box } from '../host/box.js';
@@ -33,15 +32,6 @@ const pointsAtItself = cached((tree: Tree): boolean =>
 );
 
 const rootOf = (conditions: Conditions): Bytes => (conditions.root ? `${ELSEWHERE}/` : '') + rootNames(conditions).tree;
-
-/** A tree as conditions leave it: with its holes filled, or its hard links made copies. */
-export const underConditions = (tree: Tree, { sparse, hardlink }: Conditions): Tree =>
-  sparse || hardlink
-    ? strip(
-        tree,
-        CATALOGUE.filter(({ name }) => (sparse && name === 'sparse-file') || (hardlink && name === 'hard-link')),
-      )
-    : tree;
 
 /** The links beside a root. Those for a root that has moved keep the tree's own links leading where they led. */
 function linksBeside(tree: Tree, conditions: Conditions): Entry[] {

@@ -181,12 +181,16 @@ export class Triage {
     }
   }
 
+  private *neighboursOf(failure: Failure): Generator<Case> {
+    yield* this.options.related(failure);
+    yield* withOneEntryLess(failure.case);
+  }
+
   /** A new symptom may be the shadow of a plainer one. The first related or smaller case that fails goes through triage too. */
   private async *followUp({ failure, trigger, equivalent }: Symptom): AsyncGenerator<Symptom> {
     const { space, ask } = this.knowledge.world;
     const unwanted = this.knowledge.fatalTriggers().filter((other) => other !== trigger || failure.costly);
-    const others = equivalent ? [equivalent] : [...this.options.related(failure), ...withOneEntryLess(failure.case)];
-    for (const related of others) {
+    for (const related of equivalent ? [equivalent] : this.neighboursOf(failure)) {
       const subject = space.fits(related) ? space.without(related, unwanted) : undefined;
       const failures = subject ? await ask(subject) : [];
       if (subject && failures.length > 0) return yield* this.symptomsOf({ subject, failures });

@@ -131,8 +131,7 @@ export const unreadCheck: Check = {
       if ('problems' in other) break;
       await lab.put(tree);
     }
-    // The next check of this tree can then do without writing it again.
-    if (lab.stage.tree === tree) lab.stage.baseline = { tree, exact: false };
+    if (lab.stage.tree === tree) lab.keepForReuse();
     return [];
   },
 };

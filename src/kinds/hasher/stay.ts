@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { CONDITIONS } from '../../../generators/dimensions/conditions.js';
+import { CONDITIONS, underConditions } from '../../../generators/dimensions/conditions.js';
 import { PROBE_TREE } from '../../../generators/generate.js';
 import type { Case } from '../../case/case.js';
 import { type ConditionName, type Conditions, namesIn } from '../../case/conditions.js';
 import { type Failure, type Problem, UNSTABLE } from '../../case/problem.js';
 import type { Lab } from '../../execute/lab.js';
-import { underConditions } from '../../execute/stage.js';
 import { LOCALES } from '../../host/locales.js';
 import { BASE_TIME, isDirectory, type Tree } from '../../tree/tree.js';
 import { type Check, type Omission, type SuiteOptions, TRIAL_TREE } from '../kind.js';
@@ -94,7 +93,7 @@ const stays: Check['run'] = async (lab, subject) => {
   const { tree, conditions } = subject;
   const isRebuilt = conditions?.inode || conditions?.['copied-later'];
   // With nothing varied, an earlier baseline will not do: the tree may have been touched since.
-  if (namesIn(conditions).length === 0 && !subject.fault) lab.stage.baseline = undefined;
+  if (namesIn(conditions).length === 0 && !subject.fault) lab.forgetBaseline();
   const base = await baseDigest(lab, tree, !isRebuilt);
   if ('problems' in base) return base.problems;
   await lab.put(tree);
