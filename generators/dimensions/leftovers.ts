@@ -69,8 +69,10 @@ const wordIn = (text: Bytes, vocabulary: readonly Bytes[]): Bytes | undefined =>
  */
 export function leftoverOf(tree: Tree, needed: readonly Feature[], vocabulary: readonly Bytes[]): Feature | undefined {
   const rare = needed.filter(({ everyday }) => !everyday);
+  // A word is looked for only in a tree that has shrunk to next to nothing.
+  const entries = tree.length <= 3 ? tree : [];
   for (const field of FIELDS)
-    for (const entry of tree) {
+    for (const entry of entries) {
       const text = field.read(entry) ?? '';
       const borne = rare.filter((feature) => feature.bearers(tree).includes(entry));
       const isWord = sizeOf(text) <= 64 && WORD.test(outline(text)) && !PLAIN.test(outline(text));
@@ -79,7 +81,7 @@ export function leftoverOf(tree: Tree, needed: readonly Feature[], vocabulary: r
         isSymlink(entry) &&
         text === entry.target &&
         (resolve(tree, entry).outside || pointee(tree, entry) || text.startsWith('/'));
-      if (!isWord || isPath || tree.length > 3 || borne.some(({ wholeNames }) => wholeNames)) continue;
+      if (!isWord || isPath || borne.some(({ wholeNames }) => wholeNames)) continue;
       const known = wordIn(outline(text), vocabulary);
       const within = borne.filter(({ part }) => part?.axis === field.name).map(({ name }) => name);
       return { ...fieldLeftover(field, known ?? text, within), wholeNames: known !== undefined };

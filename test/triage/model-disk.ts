@@ -51,10 +51,9 @@ export class ModelDisk {
       yield* this.walk(child, path ? `${path}/${name}` : name);
   }
 
-  carryOut({ op, path, from, ...given }) {
+  carryOut({ op, path, from, data, sparse, target, mode, mtime, nanos, atime, value, present }) {
     const [children, name] = this.place(path);
     const node = children?.get(name);
-    const { data, sparse, target, mode, mtime, nanos, atime, value, present } = given;
     if (op === 'mkdir') children.set(name, this.node('directory'));
     else if (op === 'fifo' || op === 'socket') children.set(name, this.node(op));
     else if (op === 'symlink') children.set(name, this.node(op, { target }));

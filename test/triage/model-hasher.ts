@@ -2,9 +2,11 @@
 import { hash } from 'node:crypto';
 import { posix } from 'node:path';
 import { expand, sha256Of, sizeOf, slice } from '../../src/tree/content.js';
+import { cached } from '../../src/tree/tree.js';
 
 const MIB = 2 ** 20;
 const sha256 = (bytes) => hash('sha256', Buffer.from(bytes, 'latin1'));
+const sumOfRuns = cached(sha256Of);
 const isIndex = (path) => /^(0|[1-9]\d{0,9})$/.test(path) && Number(path) < 0xffffffff;
 
 /** Ends the run with this outcome. */
@@ -74,7 +76,8 @@ function sumOf(bug, { data, sparse, mode }) {
   if (bug.eofbyte) content = expand(content).split('\xff', 1)[0];
   if (bug.bom) content = expand(content).replace(/^\xef\xbb\xbf/, '');
   if (bug.crlf) content = expand(content).replaceAll('\r\n', '\n');
-  return bug.shapadding && sizeOf(content) % 64 === 55 ? sha256(`padded ${sha256Of(content)}`) : sha256Of(content);
+  const sum = typeof content === 'string' ? sha256(content) : sumOfRuns(content);
+  return bug.shapadding && sizeOf(content) % 64 === 55 ? sha256(`padded ${sum}`) : sum;
 }
 
 function linkRecord(bug, path, { target: whole }) {

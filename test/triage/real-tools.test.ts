@@ -3,6 +3,8 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCampaign } from '../../src/index.js';
+import { BULKY } from '../kinds/campaign.js';
+import { oneTreeWith } from '../support/campaigns.js';
 import { difftest } from '../support/difftest.js';
 import { scratch } from '../support/scratch.js';
 import { buggy, bundled, draft, ids, paths, script } from '../support/tools.js';
@@ -10,7 +12,7 @@ import { buggy, bundled, draft, ids, paths, script } from '../support/tools.js';
 const campaign = (options) => runCampaign({ kind: 'hasher', trees: 140, seed: 1, faults: [], ...options });
 
 test('the first draft has three causes, which their titles name', async () => {
-  const { findings } = await campaign({ source: draft('first.cpp') });
+  const { findings } = await campaign({ source: draft('first.cpp'), without: BULKY });
   expect(findings.map(({ title }) => title)).toEqual([
     expect.stringMatching(/mtime/),
     expect.stringMatching(/order/),
@@ -72,10 +74,7 @@ test('shrinking says when its budget ran out', async () => {
     'hasher',
     '--tool',
     await buggy('depth'),
-    '--seed',
-    1,
-    '--trees',
-    140,
+    ...oneTreeWith('very-deep'),
     '--shrink-time',
     '1ms',
     '--bail',
@@ -106,8 +105,9 @@ test.each([
   ['directories first', (entry) => Number(!entry.isDirectory())],
   ['directories last', (entry) => Number(entry.isDirectory())],
 ])('a walk %s that does not mark the end of a directory is found on any seed', async (_, rank) => {
+  const options = { profile: 'plain', trees: 47, without: ['over-64-kib', 'over-512-kib', 'wide'], ignore: ['clock'] };
   for (const seed of [2, 3, 4])
-    expect(ids(await campaign({ tool: withoutEndMarks(rank), profile: 'plain', trees: 47, seed }))).toEqual(['place']);
+    expect(ids(await campaign({ ...options, tool: withoutEndMarks(rank), seed }))).toEqual(['place']);
 });
 
 test.each([1, 2, 3])('paths cut at 100 bytes are one cause, titled with that size, on seed %i', async (seed) => {
