@@ -15,7 +15,7 @@ import { changeChecks, unreadCheck } from './hasher/change.js';
 import { closeLookOf } from './hasher/close-look.js';
 import { digestOf } from './hasher/digest.js';
 import { MODELS, type Model, REFERENCE } from './hasher/models.js';
-import { agreesWithOracle, checkOfCommand, checkOfScript, recognise } from './hasher/oracle.js';
+import { agreesUnderConditions, agreesWithOracle, checkOfCommand, checkOfScript, recognise } from './hasher/oracle.js';
 import { ORACLE_NAMES, resolveHasher } from './hasher/resolve.js';
 import { sanitizerChecks } from './hasher/sanitize.js';
 import { allVaried, leaksInodes, STAY_CHECKS, unvaried } from './hasher/stay.js';
@@ -99,11 +99,14 @@ async function prepare(lab: Lab, options: SuiteOptions): Promise<Suite> {
 
   const sanitizers = sanitizerChecks(lab);
   const contract = [...STAY_CHECKS, ...changeChecks(model, leaks)];
+  const shortcut = model && agrees ? agreesUnderConditions(model) : undefined;
+  const takesShortcut = !options.ignore.some((name) => [shortcut?.name, 'together', 'stay'].includes(name));
   const stands = new WeakMap<Case, string[]>();
   return {
     checks: [
       ...sanitizers,
       ...(oracle ? [oracle] : []),
+      ...(shortcut ? [shortcut] : []),
       ...contract,
       ...(agrees ? [] : [unreadCheck]),
       ...checked.map((trait) => traitCheck(trait, isRequired(trait) || holds(trait) === true, isRequired(trait))),
@@ -111,13 +114,19 @@ async function prepare(lab: Lab, options: SuiteOptions): Promise<Suite> {
     ],
     *cases({ tree, flags, history, conditions }, { number, round }) {
       for (const { name } of sanitizers) yield { check: name, tree };
-      yield { check: oracle ? 'oracle' : 'unread', tree };
-      if (model) yield { check: ORACLE_CHECK, tree };
-      if (tree.some(isUnreadable)) return;
+      const isReadable = !tree.some(isUnreadable);
       // After two rounds, each variation has met each feature. From then on every third pool will do.
-      const together = varied(tree, number);
-      if (round < 2 || number % 3 === 0 || flags)
-        yield { ...together, flags, conditions: { ...conditions, ...together.conditions } };
+      const hasTurn = isReadable && (round < 2 || number % 3 === 0 || flags !== undefined);
+      const all = { ...conditions, ...varied(tree, number).conditions };
+      if (shortcut && takesShortcut && hasTurn && round > 0 && !flags) {
+        // The tree keeps its holes and hard links, since this is its only run.
+        yield { check: shortcut.name, tree, conditions: { ...all, sparse: false, hardlink: false } };
+      } else {
+        yield { check: oracle ? 'oracle' : 'unread', tree };
+        if (model) yield { check: ORACLE_CHECK, tree };
+        if (hasTurn) yield { check: 'together', tree, flags, conditions: all };
+      }
+      if (!isReadable) return;
       if (oracle && !agrees) yield { check: 'unread', tree };
       if (hasCache) yield { check: 'cache', tree, history };
     },

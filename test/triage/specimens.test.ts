@@ -95,3 +95,20 @@ test('the number of jobs changes no finding', async () => {
     (await campaignOn('pathsort,hidden,dedupe,newline', { jobs })).findings.map(({ id, entries }) => [id, entries]);
   expect(await findingsWith(4)).toEqual(await findingsWith(1));
 });
+
+/** The shard that has only the 25th pool, which is run once: under varied conditions, with LC_ALL=C among them. */
+const ONE_LATE_POOL = { trees: 1000, shard: { index: 25, of: 29 } };
+
+test.each([
+  ['locale', 'together'],
+  ['casesort', 'oracle'],
+])('in a late pool, the bug %s is put down to the plain check %s', async (bug, check) => {
+  const report = await campaignOn(bug, ONE_LATE_POOL);
+  expect(report.checks.find(({ name }) => name === 'varied-oracle').failed).toBeGreaterThan(0);
+  expect(report.findings).toMatchObject([{ id: FINDINGS[bug][0], symptoms: [{ origin: { case: { check } } }] }]);
+});
+
+test.each(['stay', 'together', 'varied-oracle'])('with %s ignored, a late pool is run plainly', async (name) => {
+  const report = await campaignOn('locale,casesort', { ...ONE_LATE_POOL, ignore: ['clock', name] });
+  expect(ids(report).sort()).toEqual(name === 'varied-oracle' ? ['locale', 'uppercase'] : ['uppercase']);
+});

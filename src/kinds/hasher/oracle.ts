@@ -44,8 +44,8 @@ export const agreesWithOracle = (model: Model | undefined): Check => ({
   },
 });
 
+/** Runs an oracle on the tree that is there. */
 async function differsFromModel(oracle: Lab, model: Model, tree: Tree): Promise<Problem[]> {
-  oracle.reuse(tree);
   const result = await digestOf(oracle);
   const expected = expectedOf(oracle, model, tree);
   if ('problems' in result) return expected === undefined ? [] : result.problems;
@@ -60,12 +60,39 @@ async function differsFromModel(oracle: Lab, model: Model, tree: Tree): Promise<
       ];
 }
 
+const scriptIn = (lab: Lab, model: Model): Lab => plainIn(lab).using({ tool: oracleScript(model.name, ['tree']) });
+
 /** A named oracle exists twice, as a model and as a shell script. The two must agree. */
 export const checkOfScript = (model: Model): Check => ({
   name: ORACLE_CHECK,
   words: `the shell oracle gives the ${model.name} digest`,
-  run: (lab, { tree }) =>
-    differsFromModel(plainIn(lab).using({ tool: oracleScript(model.name, ['tree']) }), model, tree),
+  run(lab, { tree }) {
+    plainIn(lab).reuse(tree);
+    return differsFromModel(scriptIn(lab, model), model, tree);
+  },
+});
+
+/**
+ * A digest that is the model's under any conditions cannot depend on them. So one writing of the tree does for three
+ * checks: `oracle`, `together` and that of the script. Only a failure is then put to each of those.
+ */
+export const agreesUnderConditions = (model: Model): Check => ({
+  name: 'varied-oracle',
+  clause: 'oracle',
+  words: `the digest is that of the ${model.name} oracle while the conditions vary`,
+  async run(lab, { tree }) {
+    lab.begin(tree);
+    const result = await digestOf(lab);
+    if ('problems' in result) return result.problems;
+    const expected = expectedOf(lab, model, tree) ?? result.digest;
+    if (expected !== result.digest) return [mismatch(`the ${model.name} oracle's`, expected, result.digest)];
+    return differsFromModel(scriptIn(lab, model), model, tree);
+  },
+  moreBasic: ({ case: { tree, conditions } }) => [
+    { check: 'together', tree, conditions },
+    { check: 'oracle', tree },
+    { check: ORACLE_CHECK, tree },
+  ],
 });
 
 /** The format that a hasher has, going by these trees. */
@@ -92,7 +119,10 @@ export const checkOfCommand = (contract: readonly Check[], varied: (tree: Tree) 
     try {
       const oracle = asOracle(lab);
       const model = await recognise(oracle, FORMAT_PROBES);
-      if (model) return differsFromModel(oracle, model, tree);
+      if (model) {
+        oracle.reuse(tree);
+        return differsFromModel(oracle, model, tree);
+      }
       for (const subject of [varied(tree), ...everyTwin(tree.length > 0 ? tree.slice(0, 12) : TRIAL_TREE)]) {
         const problems =
           (await contract.find(({ name }) => name === subject.check)?.run(oracle.with(subject), subject)) ?? [];
