@@ -36,6 +36,8 @@ export interface FeatureFacts {
   readonly likely?: string;
   /** The clauses whose failure supports that hint. By default, any. */
   readonly likelyIn?: readonly string[];
+  /** The signatures of failures under faults that the same mistake brings about. They are then no bug of their own. */
+  readonly mimickedBy?: readonly string[];
 }
 
 /** Something that a tree can hold and a tool can trip over. It drives generation, shrinking, attribution and coverage. */

@@ -54,6 +54,15 @@ function draw(random: Random, profile: Profile, position: Position): Tree {
   return strip(draft.finish(), excluded);
 }
 
+/** What a feature adds to a tree that it leads, and nothing else. It is of a round that has no bulky variants. */
+export function exampleOf(feature: Feature): Tree {
+  const draft = new Draft(randomOf(1), 1000, 0);
+  draft.leads = true;
+  draft.round = MEETING_ROUNDS;
+  feature.add(draft);
+  return draft.finish();
+}
+
 export class TreeArbitrary extends Arbitrary<Tree> {
   constructor(private readonly profile: Profile) {
     super();

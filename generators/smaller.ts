@@ -1,6 +1,6 @@
 import type { Bytes } from '../src/tree/bytes.js';
 import { bytesAt, type Content, mapBytes, outline, sameContent, sizeOf, toRuns } from '../src/tree/content.js';
-import { only, renameAll, renameThese, replace, rewrite, toFiles } from '../src/tree/edit.js';
+import { only, renameAll, renameThese, replace, rewrite, toFiles, without } from '../src/tree/edit.js';
 import { childrenOf, depthOf, nameOf, parentOf, plainName, relativePath } from '../src/tree/paths.js';
 import { resolve } from '../src/tree/resolve.js';
 import {
@@ -10,6 +10,7 @@ import {
   type File,
   file,
   filesOf,
+  groupBy,
   groupByContent,
   isFile,
   isSymlink,
@@ -81,6 +82,13 @@ function* deletions(tree: Tree): Generator<Tree> {
 export function* emptyings(tree: Tree): Generator<Tree> {
   for (const leaf of leavesOf(tree))
     if (childrenOf(tree).get(parentOf(leaf.path))?.length === 1) yield tree.filter((entry) => entry !== leaf);
+}
+
+/** Without all the leaves of each type in turn, and with no file's metadata. A bug that counts files needs no link. */
+export function* sweeps(tree: Tree): Generator<Tree> {
+  const leaves = groupBy(leavesOf(tree), ({ type }) => type);
+  for (const ofOneType of leaves.values()) yield without(tree, ofOneType);
+  yield tree.map((entry) => (isFile(entry) ? file(entry.id, entry.path, entry.data) : entry));
 }
 
 /** The tree with these directories dissolved into their parents. */

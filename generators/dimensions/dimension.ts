@@ -15,8 +15,6 @@ export interface CaseFeature extends FeatureFacts {
   readonly circumstance?: boolean;
   /** A tool can depend on it in one way only, so the tree that it takes to show that does not matter. */
   readonly decisive?: boolean;
-  /** The signatures of failures under faults that can bring the same thing about, and are then no bug of their own. */
-  readonly mimickedBy?: readonly string[];
   /** Its cure replaces so much that what else goes with it says nothing about which feature implies which. */
   readonly hasCoarseCure?: boolean;
   /** What cannot be checked once a tool is known to depend on it. */
@@ -25,6 +23,8 @@ export interface CaseFeature extends FeatureFacts {
   find(subject: Case): readonly number[] | undefined;
   /** The case without it at those entries, changed as little as may be. Nothing if there is no such case. */
   remove(subject: Case, entries: readonly number[]): Case | undefined;
+  /** For a feature of trees: a small tree that has it, in its usual variants. */
+  example?(): Tree;
   /** For a range: its words for this very case, and the case with one more of it. */
   measure?(subject: Case): { words(amount: string): string; amount: number; grown: Case };
 }

@@ -16,6 +16,7 @@ import {
   plainings,
   straightened,
   substitutions,
+  sweeps,
   withPlainContents,
   withPlainNames,
 } from '../smaller.js';
@@ -33,6 +34,12 @@ const trying =
     shrinker.each((best) =>
       mapping(best.tree.length > SMALL_TREE ? [] : candidates(best.tree), (tree) => ({ ...best, tree })),
     );
+
+/** What the passes that go entry by entry do for a small tree, this does for a large one. */
+const sweep: TreePass = async (shrinker) => {
+  const candidates = (best: Case): Iterable<Case> => mapping(sweeps(best.tree), (tree) => ({ ...best, tree }));
+  while (shrinker.best.tree.length > SMALL_TREE && (await shrinker.first(candidates(shrinker.best))));
+};
 
 /** The entry at a path, or the nearest one above it. */
 const nearest = (tree: Tree, path: string): Entry | undefined =>
@@ -153,6 +160,7 @@ const makePlain: TreePass = async (shrinker) => {
 export const treePasses = (features: readonly Feature[]): TreePass[] => [
   straighten,
   hoist,
+  sweep,
   trying(inheritances),
   trying(emptyings),
   makePlain,

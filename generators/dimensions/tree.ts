@@ -2,6 +2,7 @@ import type { Case } from '../../src/case/case.js';
 import { without } from '../../src/tree/edit.js';
 import { cached, type Tree } from '../../src/tree/tree.js';
 import { type Feature, strip } from '../feature.js';
+import { exampleOf } from '../generate.js';
 import { treeMeasures } from '../smaller.js';
 import type { CaseFeature, Dimension } from './dimension.js';
 import { leftoverOf } from './leftovers.js';
@@ -27,6 +28,7 @@ export const ofTree = cached((feature: Feature): CaseFeature => {
     ...feature,
     find: ({ tree }) => find(tree) || undefined,
     remove: (subject, ids) => ({ ...subject, tree: stripAt(subject.tree, feature, ids) }),
+    example: () => exampleOf(feature),
     measure:
       range &&
       ((subject) => {

@@ -53,6 +53,7 @@ const over = (
       range: FILE_SIZE,
       likely:
         'Only part of a file is read, or its size does not fit a field. Use every byte of every read, until the end.',
+      mimickedBy: ['short-read'],
       ...description,
     },
     sizes,

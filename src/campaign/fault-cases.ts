@@ -17,6 +17,9 @@ const COMMAND_LINES = 12;
 /** Marks whether the tool noticed a failing close, for the table of traits. */
 export const CLOSE_MARKS = { noticed: 'noticed a failed close', missed: 'missed a failed close' };
 
+/** Marks that the tool could not finish a case that faults were to be tried on, even without any known trigger. */
+export const UNFINISHED_MARK = 'did not finish a case for faults';
+
 /** The small cases whose calls are made to fail: each check of the kind, in each of the ways that its first rounds run it. */
 function basesOf({ suite, checks }: Session, schedule: Schedule, tree: Case['tree']): Case[] {
   const [block] = schedule.blocks();
@@ -50,14 +53,15 @@ function basesOf({ suite, checks }: Session, schedule: Schedule, tree: Case['tre
   }));
 }
 
-/** Traces a case without a fault, and gives the faults that its calls allow. */
+/** Traces a case without a fault, and gives the faults that its calls allow. Nothing if the tool cannot finish it. */
 export async function faultsOf(
   { executor, kind }: Session,
   base: Case,
   groups: readonly FaultGroup[],
-): Promise<{ fault: Fault; sort: string }[]> {
+): Promise<{ fault: Fault; sort: string }[] | undefined> {
   const { failures, log } = await executor.run({ ...base, fault: undefined }, { trace: true });
-  const sites = failures.some(({ fatal }) => fatal) || log.inconclusive ? [] : (log.sites ?? []);
+  if (failures.some(({ fatal }) => fatal)) return undefined;
+  const sites = log.inconclusive ? [] : (log.sites ?? []);
   // A kill can harm only what is meant to last: a state, a destination that is used again, or a tree that is being moved.
   const lasts =
     kind.resumes ??
@@ -71,21 +75,28 @@ export async function faultsOf(
   );
 }
 
-/** The cases with faults: one for each sort of call on each sort of entry, and then as many more as the campaign's size buys. */
+/**
+ * The cases with faults: one for each sort of call on each sort of entry, and then as many more as the campaign's
+ * size buys. `unfinished` has the cases that got none, since the tool could not finish them even without a fault.
+ */
 export async function faultCases(
   session: Session,
   schedule: Schedule,
   knowledge: Knowledge,
   tally: Tally,
-): Promise<Case[]> {
+): Promise<{ cases: Case[]; unfinished: Case[] }> {
   const { space, faults: groups, executor, settings } = session;
   const triggers = knowledge.symptoms.filter(({ key }) => key.trigger.length > 0).map(({ trigger }) => trigger);
   const found: { subject: Case; sort: string }[] = [];
+  const unfinished: Case[] = [];
   for (const tree of groups.includes('races') ? [FAULT_TREE, PRIVATE_TREE] : [FAULT_TREE])
-    for (const base of basesOf(session, schedule, tree).flatMap((subject) => space.without(subject, triggers) ?? []))
-      for (const { fault, sort } of await faultsOf(session, base, groups))
+    for (const base of basesOf(session, schedule, tree).flatMap((subject) => space.without(subject, triggers) ?? [])) {
+      const faults = await faultsOf(session, base, groups);
+      if (!faults) unfinished.push(base);
+      for (const { fault, sort } of faults ?? [])
         if ((fault.effect === 'peek') === (tree === PRIVATE_TREE) && !settings.ignore.includes(errorPathOf(fault).name))
           found.push({ subject: { ...base, fault }, sort });
+    }
 
   const isClose = ({ subject: { fault } }: (typeof found)[number]): boolean =>
     fault !== undefined && errorPathOf(fault) === FAILED_CLOSE && fault.effect === 'error';
@@ -105,5 +116,5 @@ export async function faultCases(
     .flatMap((alike) => alike.map(({ subject }, rank) => ({ subject, rank })))
     .sort((a, b) => a.rank - b.rank);
   const more = Math.min(MORE.most, Math.max(0, schedule.total - MORE.after) / MORE.treesEach);
-  return inTurn.slice(0, sorts.length + more).map(({ subject }) => subject);
+  return { cases: inTurn.slice(0, sorts.length + more).map(({ subject }) => subject), unfinished };
 }

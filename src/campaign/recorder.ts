@@ -15,7 +15,7 @@ import { accept } from './accept.js';
 import type { Baseline } from './baseline.js';
 import type { Observers } from './campaign.js';
 import type { Clock } from './clock.js';
-import { CLOSE_MARKS } from './fault-cases.js';
+import { CLOSE_MARKS, UNFINISHED_MARK } from './fault-cases.js';
 import { findingFiles, findingsOf } from './findings.js';
 import { oracleProgramOf, programsOf } from './programs.js';
 import type { Block, Schedule, Task } from './schedule.js';
@@ -206,8 +206,9 @@ export class Recorder {
     return Math.max(ofWork, (performance.now() - clock.started) / (clock.ends - clock.started));
   }
 
-  counted(task: Task, { tally, next }: TaskResult): void {
-    if (task.type === 'faults') this.faults = { planned: next.length, run: 0 };
+  counted(task: Task, { tally, next, afterTriage }: TaskResult): void {
+    const isPlanned = task.type === 'faults' && ![...next, ...afterTriage].some(({ type }) => type === 'faults');
+    if (isPlanned) this.faults = { planned: next.length, run: 0 };
     if (task.type === 'case' && task.subject.fault && this.faults?.planned) this.faults.run++;
     this.catchUpWith(tally.known);
     const isFresh = tally.known === this.tally.known;
@@ -252,6 +253,8 @@ export class Recorder {
         what: run > 0 ? `${planned - run} of ${planned} faults` : 'faults',
         why: '--time ran out',
       });
+    if (this.tally.marks[UNFINISHED_MARK])
+      this.notChecked.push({ what: 'some faults', why: 'the tool fails on their case even without them' });
     if (probeTrouble && !this.symptoms.some(({ origin }) => origin?.key.fatal || origin?.key.clause === UNSTABLE))
       this.notChecked.push({
         what: 'a failure that did not repeat',

@@ -102,7 +102,8 @@ const harmless = (subject: Case): Case => ({
 async function underLikeFaults(session: Session, subject: Case, missed: Result): Promise<Result> {
   const { fault } = subject;
   let result = missed;
-  for (const { fault: like } of fault ? await faultsOf(session, subject, FAULT_GROUPS) : []) {
+  const faults = fault && (await faultsOf(session, subject, FAULT_GROUPS));
+  for (const { fault: like } of faults ?? []) {
     if (
       !fault ||
       like.effect !== fault.effect ||

@@ -36,7 +36,7 @@ export type Task =
   /** Runs the cases of a block that cannot be pooled, but for those that are `done`. */
   | { readonly type: 'look'; readonly block: Block; readonly done?: readonly string[] }
   /** Traces the tool, and gives the cases with faults as further tasks. */
-  | { readonly type: 'faults' }
+  | { readonly type: 'faults'; readonly isRetry?: boolean }
   | { readonly type: 'case'; readonly subject: Case };
 
 /** Trees that the user chose, in place of generated ones. */

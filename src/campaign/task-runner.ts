@@ -5,7 +5,7 @@ import { namesIn } from '../case/conditions.js';
 import { errorPathOf } from '../execute/error-paths.js';
 import type { Sample } from '../kinds/kind.js';
 import type { Knowledge, Unexplained } from '../triage/attribute.js';
-import { faultCases } from './fault-cases.js';
+import { faultCases, UNFINISHED_MARK } from './fault-cases.js';
 import type { Block, PoolTask, Schedule, Task } from './schedule.js';
 import type { Session } from './session.js';
 import { count, countTrees, emptyTally, type Tally } from './tally.js';
@@ -156,14 +156,25 @@ export class TaskRunner {
     }
   }
 
+  /** If the tool cannot finish a case even without a fault, that goes through triage, and then the plan is made again without its trigger. */
+  private async planFaults(isRetry: boolean | undefined, result: TaskResult): Promise<void> {
+    const { cases, unfinished } = await faultCases(this.session, this.schedule, this.knowledge, result.tally);
+    if (isRetry || unfinished.length === 0) {
+      if (unfinished.length > 0) count(result.tally.marks, [UNFINISHED_MARK]);
+      result.next.push(...cases.map((subject): Task => ({ type: 'case', subject })));
+      return;
+    }
+    for (const subject of unfinished) await this.examine(subject, [], result);
+    const queue = result.suspects.length > 0 ? result.afterTriage : result.next;
+    queue.push({ type: 'faults', isRetry: true });
+  }
+
   async run(task: Task): Promise<TaskResult> {
     const result: TaskResult = { tally: emptyTally(), suspects: [], next: [], afterTriage: [] };
     if (task.type === 'case') await this.examine(task.subject, [], result);
     else if (task.type === 'pool') await this.runPool(task, result);
     else if (task.type === 'look') await this.runLook(task, result);
-    else
-      for (const subject of await faultCases(this.session, this.schedule, this.knowledge, result.tally))
-        result.next.push({ type: 'case', subject });
+    else await this.planFaults(task.isRetry, result);
     return result;
   }
 }

@@ -95,14 +95,14 @@ export function identify(
       vague,
       fatal,
       singleCause,
-      trigger: rare.map(({ name, id, circumstance, families = [], mimickedBy }) => ({
+      trigger: rare.map(({ name, id, circumstance, families = [], mimickedBy, likelyIn = [clause] }) => ({
         name,
         id,
         circumstance,
         families: families.map((family) =>
           family.needsSameEvidence ? { ...family, name: `${family.name}-${evidenceOf(failure)}` } : family,
         ),
-        mimickedBy: mimickedBy && [...mimickedBy],
+        mimickedBy: mimickedBy && likelyIn.includes(clause) ? [...mimickedBy] : undefined,
       })),
       onOneEntry,
       needs: needs.filter((feature) => !feature.everyday).map(({ name }) => name),

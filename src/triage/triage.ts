@@ -186,14 +186,37 @@ export class Triage {
     yield* withOneEntryLess(failure.case);
   }
 
-  /** A new symptom may be the shadow of a plainer one. The first related or smaller case that fails goes through triage too. */
-  private async *followUp({ failure, trigger, equivalent }: Symptom): AsyncGenerator<Symptom> {
+  /**
+   * Say that a hasher sorts `0` before a newline, since it puts numbers first. Later trees go without digits wherever
+   * they have a newline, so `9` before `10` would never be seen. So each feature of such a trigger is tried alone.
+   */
+  private withEachFeatureAlone({ failure, trigger, key }: Symptom): Case[] {
+    const { space } = this.knowledge.world;
+    const ofTrees = trigger.features.filter(({ example }) => example);
+    const isStill = !failure.case.history && space.pinned(failure.case).length === 0;
+    if (key.trigger.length < 2 || ofTrees.length < 2 || !isStill) return [];
+    return ofTrees.flatMap((feature) => {
+      const others = ofTrees.filter((other) => other !== feature).map((other) => ({ features: [other] }));
+      const alone = space.without({ ...failure.case, tree: feature.example?.() ?? [] }, others);
+      return alone && feature.find(alone) ? [alone] : [];
+    });
+  }
+
+  /** The first of these cases that fails goes through triage too. */
+  private async *firstFailing(cases: Iterable<Case>, { failure, trigger }: Symptom): AsyncGenerator<Symptom> {
     const { space, ask } = this.knowledge.world;
     const unwanted = this.knowledge.fatalTriggers().filter((other) => other !== trigger || failure.costly);
-    for (const related of equivalent ? [equivalent] : this.neighboursOf(failure)) {
+    for (const related of cases) {
       const subject = space.fits(related) ? space.without(related, unwanted) : undefined;
       const failures = subject ? await ask(subject) : [];
       if (subject && failures.length > 0) return yield* this.symptomsOf({ subject, failures });
     }
+  }
+
+  /** A new symptom may be the shadow of a plainer one. */
+  private async *followUp(symptom: Symptom): AsyncGenerator<Symptom> {
+    const { equivalent, failure } = symptom;
+    yield* this.firstFailing(equivalent ? [equivalent] : this.neighboursOf(failure), symptom);
+    for (const alone of this.withEachFeatureAlone(symptom)) yield* this.firstFailing([alone], symptom);
   }
 }

@@ -123,3 +123,10 @@ test.each([
   const ignore = ['unreadable-source', 'failed-stat'];
   expect(ids(await underFaults('copier', { tool, faults: ['errors'], ignore }))).toEqual(expected);
 });
+
+test('where the tool fails only when it is traced on their tree, faults are said not to be checked', async () => {
+  const isTraced = "! grep -q 'TracerPid:.0$' /proc/self/status";
+  const tool = `if [ -L {tree}/e ] && ${isTraced}; then exit 3; fi; find {tree} -mindepth 1 -print0`;
+  const report = await campaign('lister', { tool, trees: 1, faults: ['errors'] });
+  expect(report.notChecked).toContainEqual({ what: 'some faults', why: expect.stringContaining('even without') });
+});

@@ -153,3 +153,16 @@ test('a silent fault is not hidden by a refusal that needs the same name and one
   const { findings } = await runCampaign({ kind: 'copier', tool, from, faults: [] });
   expect(findings).toMatchObject([{ id: 'space', entries: 1, severity: 'wrong' }]);
 });
+
+test('a hasher that reads each file once is one finding, though a short read shows that too', async () => {
+  const options = { tool: await buggy('firstblock'), with: ['over-64-kib'], trees: 1, faults: ['errors'] };
+  const { findings } = await campaign(options);
+  expect(findings).toMatchObject([{ id: 'over-64-kib' }]);
+  expect(findings[0].symptoms.map(({ origin }) => origin.key.clause)).toContain('short-read');
+});
+
+test('a refusal of large files neither keeps faults from being tried, nor takes in a short read', async () => {
+  const tool = script(`[ -z "$(find "$1" -size +64k)" ] || exit 3; exec ${await buggy('firstblock')} "$1"`);
+  const report = await campaign({ tool, with: ['over-64-kib'], trees: 1, faults: ['errors'] });
+  expect(ids(report)).toEqual(expect.arrayContaining(['short-read', 'over-64-kib']));
+});

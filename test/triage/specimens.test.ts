@@ -90,6 +90,18 @@ test.each([
   expect((await campaignOn(bug)).findings[0].title).toContain(words);
 });
 
+test('a bug that first shows on two features is traced to the one that is enough', async () => {
+  // On this seed the first failure needs a digit and a newline.
+  const { findings } = await campaignOn('intkeys', { seed: 2, trees: 300, without: [] });
+  expect(findings).toMatchObject([{ id: 'digit' }]);
+  expect(findings[0].symptoms.map(({ needs }) => needs.length)).toContain(2);
+});
+
+test('a bug that counts files is left with no other entry', async () => {
+  const { findings } = await campaignOn('fdleak', { seed: 2, trees: 300, without: [] });
+  expect(findings).toMatchObject([{ entries: 254 }]);
+});
+
 test('the number of jobs changes no finding', async () => {
   const findingsWith = async (jobs) =>
     (await campaignOn('pathsort,hidden,dedupe,newline', { jobs })).findings.map(({ id, entries }) => [id, entries]);
