@@ -31,6 +31,8 @@ export class Recorder {
   readonly notChecked: NotChecked[];
   readonly notes: string[];
   threads: readonly Thread[] = [];
+  /** A timeout did not repeat, and was put down to the tool's slowness. */
+  wasTooSlow = false;
   private readonly tally = emptyTally();
   private readonly symptoms: Symptom[] = [];
   /** The blocks whose trees were counted with every symptom known, and those counted before one was. */
@@ -253,6 +255,8 @@ export class Recorder {
         what: run > 0 ? `${planned - run} of ${planned} faults` : 'faults',
         why: '--time ran out',
       });
+    if (this.wasTooSlow)
+      this.notChecked.push({ what: 'the slowest trees', why: 'the tool takes about as long as --timeout on them' });
     if (this.tally.marks[UNFINISHED_MARK])
       this.notChecked.push({ what: 'some faults', why: 'the tool fails on their case even without them' });
     if (probeTrouble && !this.symptoms.some(({ origin }) => origin?.key.fatal || origin?.key.clause === UNSTABLE))

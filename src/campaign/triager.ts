@@ -86,10 +86,6 @@ export class Triager {
       knowledge.symptoms.push(symptom);
       await this.record(symptom, suspect);
     }
-    if (triage.wasTooSlow)
-      this.recorder.notChecked.push({
-        what: 'the slowest trees',
-        why: 'the tool takes about as long as --timeout on them',
-      });
+    this.recorder.wasTooSlow ||= triage.wasTooSlow;
   }
 }

@@ -121,5 +121,5 @@ test.each([
   const options = ['--timeout', '3s', '--allow-write', marks, ...oneTreeWith('leading-dot'), '--json'];
   const { report } = await difftest(['hasher', '--tool', tool, ...options]);
   expect(ids(report)).toEqual([]);
-  expect(report.notChecked).toContainEqual({ what, why: expect.any(String) });
+  expect(report.notChecked.filter((item) => item.what === what)).toEqual([{ what, why: expect.any(String) }]);
 });
