@@ -6,9 +6,10 @@ import { timelineOf } from '../case/timeline.js';
 import type { Injection } from '../host/calls.js';
 import { UsageError } from '../host/errors.js';
 import { DEFAULT_LIMITS, type Limits, type Outcome, succeeded } from '../host/outcome.js';
-import { type Bytes, toText, utf8 } from '../tree/bytes.js';
+import { utf8 } from '../tree/bytes.js';
 import { showComplaint } from '../tree/show.js';
 import { byteCount, cached, type Entry, isUnreadable, type Tree, toTree } from '../tree/tree.js';
+import { mentionedIn, missingProgramIn } from './complaint.js';
 import { misconductOf } from './conduct.js';
 import { hitOf, injectionOf, sitesOf } from './faults.js';
 import type { Log } from './log.js';
@@ -45,29 +46,14 @@ export interface LabSetup {
   onRun(outcome: Outcome, tree: Tree): void;
 }
 
-/**
- * In a pipeline, this message is all that shows of a program that is missing. Dash says "Permission denied"
- * instead if the PATH has a folder that it may not search.
- */
-const NOT_FOUND = /^\S*sh: (?:line )?\d+: (\S+): (?:command )?not found$|^\S*sh: \d+: (\S+): Permission denied$/m;
-
 const ORACLE_TIMEOUT_MS = 300_000;
+
+/** A command with a `|` and no `||`. */
+const PIPELINE = /^[^|]*(\|[^|]+)+$/;
 
 const footprint = cached(
   (tree: Tree): number => byteCount(tree) + tree.reduce((sum, { path }) => sum + 4096 + path.length, 0),
 );
-
-/** The text with a slash for each run of bytes that a tool might spell in its own way. Most names have none. */
-const blurred = (text: Bytes): string =>
-  /[^ -[\]-~]/.test(text) ? toText(text).replace(/[\\\ufffd\p{Cc}]+/gu, '/') : text;
-
-/** The path in a tree that a complaint mentions, perhaps with its odd bytes replaced. The longest is the likeliest culprit. */
-function mentionedIn(complaint: Bytes, tree: Tree): Bytes[] | undefined {
-  const text = blurred(complaint.slice(0, 20_000));
-  const paths = tree.map(({ path }) => path).filter((path) => path.length > 1 && text.includes(`/${blurred(path)}`));
-  const lengthOf = (path: Bytes): number => blurred(path).length + Number(/[^a-z/]/.test(path)) / 2;
-  return paths.length > 0 ? paths.sort((a, b) => lengthOf(b) - lengthOf(a)).slice(0, 2) : undefined;
-}
 
 /** Where a check puts trees on disk and runs the tool. The lab applies the case's flags, operands, conditions and fault itself. */
 export class Lab {
@@ -245,8 +231,8 @@ export class Lab {
       pipefail,
       trace: log.sites !== undefined,
     });
-    const missing = NOT_FOUND.exec(outcome.stderr.slice(0, 2000))?.slice(1).find(Boolean);
-    if (missing && /^[^|]*(\|[^|]+)+$/.test(String(command.run))) log.notFound.push(missing);
+    const missing = missingProgramIn(outcome.stderr);
+    if (missing && PIPELINE.test(String(command.run))) log.notFound.push(missing);
     this.setup.onRun(outcome, stage.tree ?? []);
     return outcome;
   }
