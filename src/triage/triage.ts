@@ -6,6 +6,7 @@ import { type Failure, signatureOf, UNSTABLE } from '../case/problem.js';
 import { lowerFirst } from '../report/text.js';
 import { without } from '../tree/edit.js';
 import type { Knowledge, Unexplained } from './attribute.js';
+import type { Experiment } from './experiment.js';
 import { explain } from './needs.js';
 import { identify, nameOfKey, type Symptom } from './symptom.js';
 
@@ -18,6 +19,12 @@ export interface TriageOptions {
   related(failure: Failure): Iterable<Case>;
   /** Whether some runs that finish take so long that passing the time limit now and then proves nothing. */
   isNearLimit(): boolean;
+}
+
+/** What is left of a failure after shrinking. It is `unfinished` if a smaller case may well fail too. */
+interface Shrunk {
+  readonly failure: Failure;
+  readonly unfinished: boolean;
 }
 
 /** How many symptoms are looked for in one case. */
@@ -49,6 +56,17 @@ function withOneEntryLess(subject: Case): Case[] {
   return leavesOf(tree).map((leaf) => ({ ...subject, tree: without(tree, [leaf]) }));
 }
 
+/**
+ * A hang is shrunk under a short time limit, which a slow run passes too. So it counts only if it comes again under
+ * the full limit. If the smaller case was only slow, and the first one does hang again, the first one stands.
+ */
+async function confirmHang(start: Failure, shrunk: Shrunk, experiment: Experiment): Promise<Shrunk | undefined> {
+  const smallest = await experiment.withPatience(shrunk.failure.case);
+  if (smallest) return { ...shrunk, failure: smallest };
+  const original = await experiment.withPatience(start.case);
+  return original && { failure: original, unfinished: true };
+}
+
 /** Turns failures into symptoms: confirm, shrink, explain, confirm again. It asks "does this case fail?" and runs nothing itself. */
 export class Triage {
   /** A timeout did not repeat and was put down to slowness, so it made no finding. */
@@ -65,10 +83,7 @@ export class Triage {
    * Known triggers are kept out of every candidate, so that shrinking cannot slip into a known bug. An everyday one,
    * such as "a regular file", is kept out only if the failure has done without it so far.
    */
-  private async shrink(
-    start: Failure,
-    failureOf: (subject: Case) => Promise<Failure | undefined>,
-  ): Promise<{ failure: Failure; unfinished: boolean }> {
+  private async shrink(start: Failure, failureOf: (subject: Case) => Promise<Failure | undefined>): Promise<Shrunk> {
     const { space } = this.knowledge.world;
     const isRare = ({ features }: Trigger): boolean => features.some(({ everyday }) => !everyday);
     const known = this.knowledge.triggersOf(start).filter((one) => isRare(one) || !space.has(start.case, [one]));
@@ -130,7 +145,10 @@ export class Triage {
     if (start.clause === UNSTABLE) return this.learnUnstable(start);
     // A failure that points at an entry is confirmed by the first guess of the shrinker, or soon after.
     if (!start.paths && !(await experiment.repeats(start, 'candidate'))) return this.learnUnstable(start);
-    const { failure, unfinished } = await this.shrink(start, (subject) => experiment.failureOf(subject));
+    const shrunk = await this.shrink(start, (subject) => experiment.failureOf(subject));
+    const confirmed = shrunk.failure.severity === 'hang' ? await confirmHang(start, shrunk, experiment) : shrunk;
+    if (!confirmed) return this.learnUnstable(start);
+    const { failure, unfinished } = confirmed;
     const setting = { experiment, space: knowledge.world.space, known: knowledge.triggersOf(start) };
     const [symptom, isSteady] = await Promise.all([
       explain(failure, unfinished, setting),
@@ -138,12 +156,7 @@ export class Triage {
     ]);
     if (!isSteady || (symptom.isDoubtful && !failure.costly && !(await experiment.repeats(failure, 'doubtful'))))
       return this.learnUnstable(failure);
-    if (failure.severity !== 'hang') return symptom;
-    const confirmed = await experiment.withPatience(failure.case);
-    if (confirmed) return { ...symptom, failure: confirmed };
-    // The smaller case was only slow. If the first one hangs in earnest, it stands unshrunk.
-    const original = start.hurried ? await experiment.withPatience(start.case) : start;
-    return original && explain(original, true, setting);
+    return symptom;
   }
 
   /** Adds a failure's symptom to the knowledge, if it is a new one. Other failures of its signature wait for that. */

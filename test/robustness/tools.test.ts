@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { oneTreeWith } from '../support/campaigns.js';
 import { difftest } from '../support/difftest.js';
+import { folderWith } from '../support/files.js';
 import { scratch } from '../support/scratch.js';
 import { asOrdinaryUser, bundled, ids, processesWith, script } from '../support/tools.js';
 
@@ -122,4 +123,15 @@ test.each([
   const { report } = await difftest(['hasher', '--tool', tool, ...options]);
   expect(ids(report)).toEqual([]);
   expect(report.notChecked.filter((item) => item.what === what)).toEqual([{ what, why: expect.any(String) }]);
+});
+
+test('a correct tool that once passes the timeout, on a tree that it is always slow on, gets no finding', async () => {
+  const marks = scratch();
+  const tool = script(`if [ -e "$1/.a" ]; then mkdir ${marks}/once 2>/dev/null && sleep 60; sleep 0.8; fi
+    find "$1" -mindepth 1 -print0`);
+  const from = folderWith({ '.a': '', b: '' });
+  const options = ['--timeout', '3s', '--allow-write', marks, '--from', from, '--json'];
+  const { report } = await difftest(['lister', '--tool', tool, ...options]);
+  expect(ids(report)).toEqual([]);
+  expect(report.notChecked).toContainEqual({ what: 'the slowest trees', why: expect.any(String) });
 });
