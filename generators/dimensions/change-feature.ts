@@ -1,6 +1,6 @@
 import type { Case } from '../../src/case/case.js';
 import type { Change } from '../../src/case/changes.js';
-import { isBelow } from '../../src/tree/paths.js';
+import { isAtOrBelow } from '../../src/tree/paths.js';
 import type { CaseFeature } from './dimension.js';
 import { type Difference, differencesIn, momentsOf } from './moments.js';
 
@@ -34,7 +34,7 @@ export function changeFeature(name: string, words: string, test: Test, { soften,
         const moments = momentsOf(subject);
         const isBehind = (change: Change, step: number): boolean =>
           (moments[step]?.made.get(change) ?? []).some((affected) =>
-            unwanted.some((one) => one.step === step && (one.path === affected || isBelow(one.path, affected))),
+            unwanted.some((one) => one.step === step && isAtOrBelow(one.path, affected)),
           );
         if (!subject.history.some((changes, index) => changes.some((change) => isBehind(change, index + 1)))) break;
         const replacement = (change: Change): Change[] => (soften && round === 0 ? [soften(change)] : []);

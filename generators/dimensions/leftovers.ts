@@ -62,17 +62,10 @@ const wordIn = (text: Bytes, vocabulary: readonly Bytes[]): Bytes | undefined =>
     .filter((word) => text.includes(word) && word.length >= text.length - 2)
     .sort((a, b) => b.length - a.length)[0];
 
-/**
- * What shrinking could not make plain, as a feature made for the occasion. It stands in where the
- * catalogue has no word for a trigger. A word, such as `zz_scratch`, says more than the features of
- * its characters do, so it counts even beside those.
- */
-export function leftoverOf(tree: Tree, needed: readonly Feature[], vocabulary: readonly Bytes[]): Feature | undefined {
-  const rare = needed.filter(({ everyday }) => !everyday);
-  // A word is looked for only in a tree that has shrunk to next to nothing.
-  const entries = tree.length <= 3 ? tree : [];
+/** A word, such as `zz_scratch`, that is left in a name, a content or a target. `rare` is the rare features that the failure needs. */
+function wordLeftover(tree: Tree, rare: readonly Feature[], vocabulary: readonly Bytes[]): Feature | undefined {
   for (const field of FIELDS)
-    for (const entry of entries) {
+    for (const entry of tree) {
       const text = field.read(entry) ?? '';
       const borne = rare.filter((feature) => feature.bearers(tree).includes(entry));
       const isWord = sizeOf(text) <= 64 && WORD.test(outline(text)) && !PLAIN.test(outline(text));
@@ -86,6 +79,19 @@ export function leftoverOf(tree: Tree, needed: readonly Feature[], vocabulary: r
       const within = borne.filter(({ part }) => part?.axis === field.name).map(({ name }) => name);
       return { ...fieldLeftover(field, known ?? text, within), wholeNames: known !== undefined };
     }
+  return undefined;
+}
+
+/**
+ * What shrinking could not make plain, as a feature made for the occasion. It stands in where the
+ * catalogue has no word for a trigger. A word says more than the features of its characters do, so it
+ * counts even beside those.
+ */
+export function leftoverOf(tree: Tree, needed: readonly Feature[], vocabulary: readonly Bytes[]): Feature | undefined {
+  const rare = needed.filter(({ everyday }) => !everyday);
+  // A word is looked for only in a tree that has shrunk to next to nothing.
+  const word = tree.length <= 3 ? wordLeftover(tree, rare, vocabulary) : undefined;
+  if (word) return word;
   if (rare.length > 0) return undefined;
   const depth = tree.reduce((most, { path }) => Math.max(most, depthOf(path)), 0);
   const { length } = leavesOf(tree);

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { type Case, ROOT } from '../../src/case/case.js';
 import { type Operand, pathOf } from '../../src/case/operands.js';
 import { addFile, below, byId, nest, newestFirst, only, replace, toFiles, without } from '../../src/tree/edit.js';
-import { isBelow, isValidName, joinPath, nameOf, parentOf } from '../../src/tree/paths.js';
+import { isAtOrBelow, isBelow, isValidName, joinPath, nameOf, parentOf } from '../../src/tree/paths.js';
 import { resolvePath } from '../../src/tree/resolve.js';
 import { byPath, directory, type Entry, isDirectory, isSymlink, type Tree } from '../../src/tree/tree.js';
 import { drawOperands } from '../operands.js';
@@ -166,8 +166,7 @@ function withFewBystanders(tree: Tree, operands: readonly Operand[]): Tree {
     [pathOf(tree, { ...operand, tail: undefined, via: undefined }) ?? '', byId(tree, operand.via)?.path ?? []].flat(),
   );
   if (operands.some(({ entry, tail, ending }) => (entry === ROOT && !tail) || ending === '/..')) return tree;
-  for (const entry of tree)
-    if (paths.some((path) => entry.path === path || isBelow(entry.path, path))) reached.add(entry);
+  for (const entry of tree) if (paths.some((path) => isAtOrBelow(entry.path, path))) reached.add(entry);
   for (const entry of reached) {
     const end = isSymlink(entry) ? byPath(tree).get(posix.join(parentOf(entry.path), entry.target)) : undefined;
     for (const inner of end ? [end, ...below(tree, end).slice(0, BYSTANDERS)] : []) reached.add(inner);

@@ -1,6 +1,5 @@
 import { ODD_ROOTS } from '../../generators/dimensions/conditions.js';
 import { PROBE_TREE } from '../../generators/generate.js';
-import type { Case } from '../case/case.js';
 import { signatureOf } from '../case/problem.js';
 import { OutOfTime } from '../execute/executor.js';
 import { isInProcess } from '../execute/tool.js';
@@ -10,7 +9,7 @@ import type { Clock } from './clock.js';
 import { corpusCases } from './corpus.js';
 import { jobsOf } from './machine.js';
 import type { Recorder } from './recorder.js';
-import type { Schedule, Task } from './schedule.js';
+import { asTask, type Schedule, type Task } from './schedule.js';
 import type { Session } from './session.js';
 import { type Suspect, type TaskResult, TaskRunner } from './task-runner.js';
 import { JOBS_PER_THREAD, Thread } from './thread.js';
@@ -19,8 +18,6 @@ import { knowledgeOf } from './world.js';
 
 /** Further threads take a moment to start, which a smaller campaign does not repay. */
 const TREES_FOR_THREADS = 500;
-
-const asTask = (subject: Case): Task => ({ type: 'case', subject });
 
 /** The campaign's loop. Jobs take tasks from the schedule, and the failures that they cannot explain are triaged meanwhile. */
 export class Loop {

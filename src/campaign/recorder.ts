@@ -208,9 +208,8 @@ export class Recorder {
     return Math.max(ofWork, (performance.now() - clock.started) / (clock.ends - clock.started));
   }
 
-  counted(task: Task, { tally, next, afterTriage }: TaskResult): void {
-    const isPlanned = task.type === 'faults' && ![...next, ...afterTriage].some(({ type }) => type === 'faults');
-    if (isPlanned) this.faults = { planned: next.length, run: 0 };
+  counted(task: Task, { tally, plannedFaults }: TaskResult): void {
+    if (plannedFaults !== undefined) this.faults = { planned: plannedFaults, run: 0 };
     if (task.type === 'case' && task.subject.fault && this.faults?.planned) this.faults.run++;
     this.catchUpWith(tally.known);
     const isFresh = tally.known === this.tally.known;

@@ -39,6 +39,8 @@ export type Task =
   | { readonly type: 'faults'; readonly isRetry?: boolean }
   | { readonly type: 'case'; readonly subject: Case };
 
+export const asTask = (subject: Case): Task => ({ type: 'case', subject });
+
 /** Trees that the user chose, in place of generated ones. */
 export interface Given {
   readonly trees: readonly Tree[];
@@ -119,7 +121,7 @@ export class Schedule {
       yield* this.looksAt(block);
     }
     for (const { name, history } of this.takesExtras ? this.session.suite.checks : [])
-      if (history) yield* loneChanges(name).map((subject): Task => ({ type: 'case', subject }));
+      if (history) yield* loneChanges(name).map(asTask);
     if (this.hasFaults) yield { type: 'faults' };
     for (const block of this.blocks())
       if (block.round > 0) yield* [{ type: 'pool', block } as const, ...this.looksAt(block)];

@@ -6,7 +6,7 @@ import { errorPathOf } from '../execute/error-paths.js';
 import type { Sample } from '../kinds/kind.js';
 import type { Knowledge, Unexplained } from '../triage/attribute.js';
 import { faultCases, UNFINISHED_MARK } from './fault-cases.js';
-import type { Block, PoolTask, Schedule, Task } from './schedule.js';
+import { asTask, type Block, type PoolTask, type Schedule, type Task } from './schedule.js';
 import type { Session } from './session.js';
 import { count, countTrees, emptyTally, type Tally } from './tally.js';
 
@@ -22,6 +22,8 @@ export interface TaskResult {
   /** Further tasks: for now, and for when the suspects have been through triage. */
   readonly next: Task[];
   readonly afterTriage: Task[];
+  /** How many cases with faults there are, if this task has made the final plan of them. */
+  plannedFaults?: number;
 }
 
 /** What the result of one case means for the cases after it. */
@@ -161,7 +163,8 @@ export class TaskRunner {
     const { cases, unfinished } = await faultCases(this.session, this.schedule, this.knowledge, result.tally);
     if (isRetry || unfinished.length === 0) {
       if (unfinished.length > 0) count(result.tally.marks, [UNFINISHED_MARK]);
-      result.next.push(...cases.map((subject): Task => ({ type: 'case', subject })));
+      result.next.push(...cases.map(asTask));
+      result.plannedFaults = cases.length;
       return;
     }
     for (const subject of unfinished) await this.examine(subject, [], result);

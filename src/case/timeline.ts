@@ -1,7 +1,7 @@
 import type { Bytes } from '../tree/bytes.js';
 import { expand } from '../tree/content.js';
 import type { FileChange } from '../tree/edit.js';
-import { isBelow, isValidName, joinPath, parentOf, relativePath } from '../tree/paths.js';
+import { isAtOrBelow, isBelow, isValidName, joinPath, parentOf, relativePath } from '../tree/paths.js';
 import { BASE_ATIME } from '../tree/plan.js';
 import type { Step } from '../tree/steps.js';
 import {
@@ -130,7 +130,7 @@ class Changing {
     const parent = 'in' in at && isValidName(at.name) ? (at.in === ROOT ? '' : this.paths.get(at.in)) : undefined;
     const path = 'of' in at ? this.places.get(at.of) : parent === undefined ? undefined : joinPath(parent, at.name);
     if (path === undefined || !this.isOpen(path)) return undefined;
-    if (spared && (spared.path === path || isBelow(spared.path, path) || isBelow(path, spared.path))) return undefined;
+    if (spared && (isAtOrBelow(spared.path, path) || isBelow(path, spared.path))) return undefined;
     const occupant = this.entries.get(path);
     if (occupant && ('in' in at || !this.canRemove(occupant))) return undefined;
     if (occupant) this.remove(occupant);

@@ -2,7 +2,7 @@ import type { Fault } from '../case/fault.js';
 import type { Problem } from '../case/problem.js';
 import type { CallName } from '../host/calls.js';
 import { lowerFirst } from '../report/text.js';
-import { isBelow } from '../tree/paths.js';
+import { isAtOrBelow } from '../tree/paths.js';
 import type { Hit } from './log.js';
 
 /** Code that a tool runs only when something goes wrong. A failure under a fault is named after it, whatever the tree. */
@@ -101,7 +101,7 @@ function remaining(
     trait === true || (clause === 'mode' && Boolean(complaint));
   if (victim === undefined) return effect === 'peek' ? [] : problems.filter((one) => !isExcused(one));
   // In a race, anything may become of the entry that was taken away. No other may be lost.
-  const isOther = (path: string): boolean => path !== victim && !isBelow(path, victim);
+  const isOther = (path: string): boolean => !isAtOrBelow(path, victim);
   return problems.filter(
     ({ clause, severity, paths = [] }) => severity === 'hang' || (clause === 'missing' && paths.some(isOther)),
   );

@@ -7,7 +7,7 @@ import { type Outcome, succeeded } from '../host/outcome.js';
 import { type Bytes, utf8 } from '../tree/bytes.js';
 import { octal } from '../tree/differences.js';
 import { below, byId } from '../tree/edit.js';
-import { isBelow, joinPath } from '../tree/paths.js';
+import { isAtOrBelow, joinPath } from '../tree/paths.js';
 import { showComplaint, showName } from '../tree/show.js';
 import type { Step } from '../tree/steps.js';
 import { byPath, directory, type Entry, file, filesOf, isDirectory, isFile, type Tree } from '../tree/tree.js';
@@ -36,8 +36,6 @@ function entryOf(id: number | undefined, stage: Stage, subject: Case): Entry | u
 }
 
 const within = (root: Bytes, path: Bytes): Bytes => (path ? joinPath(root, path) : root);
-const isAtOrBelow = (path: Bytes | undefined, root: Bytes): boolean =>
-  path !== undefined && (path === root || isBelow(path, root));
 const CHANGING = new Set(['write', 'copy', 'truncate', 'sync', 'create', 'rename', 'remove', 'metadata']);
 
 /** The calls of a traced run, each as the address that a fault would give it. */
@@ -55,7 +53,7 @@ export function sitesOf({ calls }: Trace, run: Pick<Site, 'command' | 'run'>, st
           ? trees.flatMap((tree) => byPath(tree).get(path.slice(root.length + 1)) ?? [])[0]?.id
           : undefined;
     const matches = (other: Bytes | undefined): boolean =>
-      entry === undefined ? isAtOrBelow(other, root) : other === path;
+      entry === undefined ? isAtOrBelow(other ?? '', root) : other === path;
     const occurrence = calls
       .slice(0, index + 1)
       .filter((other) => other.call === call && (matches(other.path) || matches(other.from))).length;
@@ -122,7 +120,7 @@ function exposureIn(peeked: readonly Entry[], source: Tree): Problem | undefined
 
 /** Whether the tool took anything from the decoy after a link to it was swapped into the source. */
 function theftIn(calls: readonly Call[]): Problem | undefined {
-  const taken = calls.find(({ call, path, from }) =>
+  const taken = calls.find(({ call, path, from = '' }) =>
     call === 'copy' ? isAtOrBelow(from, BAIT) : (call === 'read' || call === 'list') && isAtOrBelow(path, BAIT),
   );
   return (

@@ -1,7 +1,7 @@
 import type { Problem } from '../case/problem.js';
 import type { Bytes } from '../tree/bytes.js';
 import { type Difference, differences, proofOf } from '../tree/differences.js';
-import { isBelow, joinPath } from '../tree/paths.js';
+import { isAtOrBelow, joinPath } from '../tree/paths.js';
 import { showName } from '../tree/show.js';
 import { BASE_TIME, byPath, directory, type Entry, isFile, type Tree, toTree } from '../tree/tree.js';
 import { STATE, type Stage } from './stage.js';
@@ -10,8 +10,6 @@ const under = (root: Bytes, tree: Tree, mode = 0o755): Entry[] => [
   { ...directory(0, root), mode },
   ...tree.map((entry) => ({ ...entry, path: joinPath(root, entry.path) })),
 ];
-
-const isAtOrBelow = (path: Bytes, top: Bytes): boolean => path === top || isBelow(path, top);
 
 /** Everything in the case's folders, but for the temporary one. A tool knows of the second device only if it was given a path there. */
 export async function readFolder({ box, usesSecondDevice }: Stage): Promise<Tree> {

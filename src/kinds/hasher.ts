@@ -18,7 +18,7 @@ import { MODELS, type Model, REFERENCE } from './hasher/models.js';
 import { agreesUnderConditions, agreesWithOracle, checkOfCommand, checkOfScript, recognise } from './hasher/oracle.js';
 import { ORACLE_NAMES, resolveHasher } from './hasher/resolve.js';
 import { sanitizerChecks } from './hasher/sanitize.js';
-import { allVaried, leaksInodes, STAY_CHECKS, unvaried } from './hasher/stay.js';
+import { allVaried, leaksInodes, STAY_CHECKS, TOGETHER, unvaried } from './hasher/stay.js';
 import { HASHER_TRAITS, type HasherTrait, probeTraits, traitCheck } from './hasher/traits.js';
 import { everyTwin, twinsAtBoundaries } from './hasher/twins.js';
 import { type Check, type Kind, type Suite, type SuiteOptions, TRIAL_TREE } from './kind.js';
@@ -100,7 +100,10 @@ async function prepare(lab: Lab, options: SuiteOptions): Promise<Suite> {
   const sanitizers = sanitizerChecks(lab);
   const contract = [...STAY_CHECKS, ...changeChecks(model, leaks)];
   const shortcut = model && agrees ? agreesUnderConditions(model) : undefined;
-  const takesShortcut = !options.ignore.some((name) => [shortcut?.name, 'together', 'stay'].includes(name));
+  const isIgnored = ({ name, clause = name }: Check): boolean =>
+    options.ignore.includes(name) || options.ignore.includes(clause);
+  // The shortcut does the work of `together`, so it is not taken if either is ignored.
+  const takesShortcut = shortcut !== undefined && !isIgnored(shortcut) && !isIgnored(TOGETHER);
   const stands = new WeakMap<Case, string[]>();
   return {
     checks: [
@@ -117,14 +120,14 @@ async function prepare(lab: Lab, options: SuiteOptions): Promise<Suite> {
       const isReadable = !tree.some(isUnreadable);
       // After two rounds, each variation has met each feature. From then on every third pool will do.
       const hasTurn = isReadable && (round < 2 || number % 3 === 0 || flags !== undefined);
-      const all = { ...conditions, ...varied(tree, number).conditions };
-      if (shortcut && takesShortcut && hasTurn && round > 0 && !flags) {
+      const all = hasTurn ? { ...conditions, ...varied(tree, number).conditions } : undefined;
+      if (all && takesShortcut && round > 0 && !flags) {
         // The tree keeps its holes and hard links, since this is its only run.
         yield { check: shortcut.name, tree, conditions: { ...all, sparse: false, hardlink: false } };
       } else {
         yield { check: oracle ? 'oracle' : 'unread', tree };
         if (model) yield { check: ORACLE_CHECK, tree };
-        if (hasTurn) yield { check: 'together', tree, flags, conditions: all };
+        if (all) yield { check: 'together', tree, flags, conditions: all };
       }
       if (!isReadable) return;
       if (oracle && !agrees) yield { check: 'unread', tree };

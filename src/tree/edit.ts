@@ -1,7 +1,17 @@
 import type { Bytes } from './bytes.js';
 import { type Content, toRuns } from './content.js';
 import { CASE_FOLDER } from './outside.js';
-import { depthOf, isBelow, isValidName, joinPath, nameOf, parentOf, plainName, relativePath } from './paths.js';
+import {
+  depthOf,
+  isAtOrBelow,
+  isBelow,
+  isValidName,
+  joinPath,
+  nameOf,
+  parentOf,
+  plainName,
+  relativePath,
+} from './paths.js';
 import { pointee, resolve } from './resolve.js';
 import {
   byPath,
@@ -82,7 +92,7 @@ export function move(tree: Tree, { path: from }: Entry, to: Bytes): Tree | undef
   if (!isValidName(nameOf(to)) || byPath(tree).has(to)) return undefined;
   return toTree(
     tree.map((entry) =>
-      entry.path === from || isBelow(entry.path, from) ? { ...entry, path: to + entry.path.slice(from.length) } : entry,
+      isAtOrBelow(entry.path, from) ? { ...entry, path: to + entry.path.slice(from.length) } : entry,
     ),
   );
 }

@@ -6,6 +6,7 @@ export const nameOf = (path: Bytes): Bytes => path.slice(path.lastIndexOf('/') +
 export const parentOf = (path: Bytes): Bytes => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 export const joinPath = (parent: Bytes, name: Bytes): Bytes => (parent ? `${parent}/${name}` : name);
 export const isBelow = (path: Bytes, parent: Bytes): boolean => path[parent.length] === '/' && path.startsWith(parent);
+export const isAtOrBelow = (path: Bytes, top: Bytes): boolean => path === top || isBelow(path, top);
 
 export function depthOf(path: Bytes): number {
   let depth = path ? 1 : 0;

@@ -4,7 +4,7 @@ import { type Outcome, succeeded } from '../../host/outcome.js';
 import type { Bytes } from '../../tree/bytes.js';
 import { sameContent, sizeOf } from '../../tree/content.js';
 import { type Difference, differences, proofOf } from '../../tree/differences.js';
-import { isBelow, nameOf } from '../../tree/paths.js';
+import { isAtOrBelow, isBelow, nameOf } from '../../tree/paths.js';
 import { quoteBytes, showComplaint, showName } from '../../tree/show.js';
 import { type File, filesOf, type Tree } from '../../tree/tree.js';
 import { COPY_TRAITS } from '../copy/traits.js';
@@ -179,7 +179,7 @@ export function disagreements(oracle: Side, tool: Side, subject: Case, root: Byt
   const output = showComplaint({ tool, oracle }[complainer].outcome.stderr);
   const drawn = ({ left: tree }: Side): Tree => {
     const own = tree.filter(({ path }) => !/^(decoy|via|twin|\/.*)(\/|$)/.test(path));
-    const isTreeAlone = own.every(({ path }) => path === root || isBelow(path, root));
+    const isTreeAlone = own.every(({ path }) => isAtOrBelow(path, root));
     return isTreeAlone
       ? own.filter(({ path }) => path !== root).map((entry) => ({ ...entry, path: entry.path.slice(root.length + 1) }))
       : own;

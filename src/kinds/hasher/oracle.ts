@@ -19,6 +19,12 @@ export const mismatch = (oracle: string, expected: string, actual: string): Prob
   proof: { by: 'digest', is: expected },
 });
 
+/** Where the model has no digest for a tree, any will do. */
+function mismatchesOf(lab: Lab, model: Model, tree: Tree, actual: string): Problem[] {
+  const expected = expectedOf(lab, model, tree) ?? actual;
+  return expected === actual ? [] : [mismatch(`the ${model.name} oracle's`, expected, actual)];
+}
+
 const asOracle = (lab: Lab): Lab => plainIn(lab).using(lab.tool.oracle ? { tool: lab.tool.oracle } : {}, false);
 
 export const agreesWithOracle = (model: Model | undefined): Check => ({
@@ -27,10 +33,7 @@ export const agreesWithOracle = (model: Model | undefined): Check => ({
   async run(lab, { tree }) {
     const base = await baseDigest(lab, tree);
     if ('problems' in base) return base.problems;
-    if (model) {
-      const expected = expectedOf(lab, model, tree) ?? base.digest;
-      return expected === base.digest ? [] : [mismatch(`the ${model.name} oracle's`, expected, base.digest)];
-    }
+    if (model) return mismatchesOf(lab, model, tree, base.digest);
     await plainIn(lab).put(tree);
     // What the oracle prints is no part of the story that repro.sh tells.
     const { events } = lab.stage;
@@ -84,9 +87,8 @@ export const agreesUnderConditions = (model: Model): Check => ({
     lab.begin(tree);
     const result = await digestOf(lab);
     if ('problems' in result) return result.problems;
-    const expected = expectedOf(lab, model, tree) ?? result.digest;
-    if (expected !== result.digest) return [mismatch(`the ${model.name} oracle's`, expected, result.digest)];
-    return differsFromModel(scriptIn(lab, model), model, tree);
+    const mismatches = mismatchesOf(lab, model, tree, result.digest);
+    return mismatches.length > 0 ? mismatches : differsFromModel(scriptIn(lab, model), model, tree);
   },
   moreBasic: ({ case: { tree, conditions } }) => [
     { check: 'together', tree, conditions },

@@ -119,8 +119,10 @@ function moreBasic({ case: subject, fatal }: Failure): Case[] {
 
 const stayCheck = (name: string, words: string): Check => ({ name, clause: 'stay', words, run: stays, moreBasic });
 
+export const TOGETHER = stayCheck('together', 'the digest stays when all that must not matter is varied at once');
+
 export const STAY_CHECKS: readonly Check[] = [
   stayCheck('repeat', 'the digest stays on a second run'),
   stayCheck('birth-time', 'the digest stays on a copy made a second later, with other ctimes'),
-  stayCheck('together', 'the digest stays when all that must not matter is varied at once'),
+  TOGETHER,
 ];

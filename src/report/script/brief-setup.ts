@@ -1,7 +1,7 @@
 import type { Case } from '../../case/case.js';
 import { DECOY } from '../../execute/stage.js';
 import type { Bytes } from '../../tree/bytes.js';
-import { isBelow } from '../../tree/paths.js';
+import { isAtOrBelow, isBelow } from '../../tree/paths.js';
 import type { Step } from '../../tree/steps.js';
 import { BASE_TIME } from '../../tree/tree.js';
 import { stepCommand } from './step.js';
@@ -9,8 +9,6 @@ import { orderMatters, type Story } from './story.js';
 import type { Spelling } from './words.js';
 
 const WIDTH = 72;
-
-const isAtOrBelow = (path: Bytes, top: Bytes): boolean => path === top || isBelow(path, top);
 
 /** Leaves out the decoys to which no link leads. */
 function withoutIdleDecoys(steps: readonly Step[], { log }: Story): Step[] {
