@@ -9,7 +9,7 @@ describe.skipIf(lacks('clang++'))('built by clang', () => {
   const compile = compiler('clang++');
 
   test('the runner has no warnings, and runs and traces a command', async () => {
-    const runner = await compile('native/runner/main.cpp', []);
+    const runner = await compile('native/runner/main.cpp');
     await inBox({ launcher: `exec ${runner} "$@"` }, async (box) => {
       box.apply([{ op: 'write', path: 'a', data: ['<', ['ab', 3000]] }]);
       const { code, trace } = await shell(box, 'cat a >out', { trace: true });

@@ -1,9 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replayCase, runCampaign } from '../../src/index.js';
-import { scratch } from '../support/scratch.js';
-import { draft, paths } from '../support/tools.js';
+import { project, scratch } from '../support/scratch.js';
+import { paths } from '../support/tools.js';
 import { BULKY, round } from './campaign.js';
 
 test('the bundled hasher is clean under every sanitizer', async () => {
@@ -16,20 +16,9 @@ test('the bundled hasher is clean under every sanitizer', async () => {
 });
 
 test('an overread that changes no digest is shrunk to the tree that sets it off', async () => {
-  const source = join(scratch(), 'overread.cpp');
-  const peek = `
-#include <filesystem>
-#include <cstring>
-[[gnu::noinline]] void peek(const char* name) { char* seen = new char[64](); volatile char c = seen[std::strlen(name)]; (void)c; delete[] seen; }
-[[gnu::constructor]] void before_main(int, char** argv) {
-  for (auto& entry : std::filesystem::directory_iterator(argv[1])) peek(entry.path().filename().c_str());
-}
-`;
-  writeFileSync(source, peek + readFileSync(draft('third.cpp'), 'utf8'));
   const { findings } = await runCampaign({
     kind: 'hasher',
-    source,
-    includes: [draft('')],
+    source: join(project, 'test/specimens/overread.cpp'),
     sanitize: true,
     trees: round(),
     seed: 1,

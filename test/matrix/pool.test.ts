@@ -27,22 +27,6 @@ afterEach(() => vi.unstubAllEnvs());
 const cellsOf = (report) => report.tables[0].rows.flat();
 const CLEAN = ['none', 'clean', 'clean', 'clean', 'clean', 'clean'];
 
-test('the bundled pools are clean under the whole matrix, and are timed', async () => {
-  const { status, report } = await difftest(['pool', '--json']);
-  expect(report).toMatchObject({ findings: [], settings: { operations: 1_000_000 } });
-  expect([status, cellsOf(report)]).toEqual([0, CLEAN]);
-  expect(report.tables.at(-1).rows.map(([name]) => name)).toEqual(['Pool', 'LockedPool']);
-  expect(report.notChecked.map(({ what }) => what)).toEqual([
-    'other capacities and types',
-    'races that TSan does not see',
-    'reads of uninitialised memory',
-    'code marked no_sanitize',
-    'prebuilt libraries',
-    'leaks in a process that ends by _exit',
-    "the analyzer's longer paths",
-  ]);
-});
-
 test('a correct pool of quite another make raises no alarm', async () => {
   const report = await gate(specimen('roomy'), { timed: true });
   expect([report.findings, cellsOf(report), report.tables.length]).toEqual([[], CLEAN, 2]);

@@ -29,12 +29,12 @@ test.each(names)('%s compiles without a warning, and passes under the whole matr
 });
 
 test('the test of SHA-256 takes every path that this processor has', async () => {
-  const { status, stdout, stderr } = spawnSync(await compile('native/test/sha256_test.cpp', []), { encoding: 'utf8' });
+  const { status, stdout, stderr } = spawnSync(await compile('native/test/sha256_test.cpp'), { encoding: 'utf8' });
   const accelerated = process.arch === 'x64' && /\bsha_ni\b/.test(readFileSync('/proc/cpuinfo', 'utf8'));
   expect([status, stdout, stderr]).toEqual([0, accelerated ? 'portable and accelerated\n' : 'portable\n', '']);
 });
 
 test.skipIf(lacks('clang++'))('clang++ builds the command without a warning', async () => {
-  const hasher = await compileWithClang('native/hasher/main.cpp', []);
+  const hasher = await compileWithClang('native/hasher/main.cpp');
   expect(spawnSync(hasher, [scratch()], { encoding: 'utf8' }).stdout).toMatch(/^e3b0c442/);
 });

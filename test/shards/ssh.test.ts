@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { cacheFolder } from '../../src/host/user-folders.js';
 import { bin, difftest } from '../support/difftest.js';
+import { reportsIn } from '../support/files.js';
 import { lacks } from '../support/needs.js';
 import { project, scratch } from '../support/scratch.js';
 import { bundled } from '../support/tools.js';
@@ -26,9 +27,6 @@ function recipe(ssh, args) {
   onTestFinished(() => killWithDescendants(run));
   return { run, cwd, temporary };
 }
-
-const reportsIn = (results) =>
-  readdirSync(results).map((name) => JSON.parse(readFileSync(join(results, name, 'report.json'), 'utf8')));
 
 testOverSsh('a shard whose machine dies is run again on the other, and the merged result is complete', async () => {
   const campaign = [...campaignOn('second', 40), '--with', 'slash-order'];

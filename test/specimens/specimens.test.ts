@@ -1,13 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { compiler } from '../native/compile.js';
 import { awkwardFiles, awkwardLinks, shell } from '../oracles/shell.js';
 import { lacks } from '../support/needs.js';
-import { project } from '../support/scratch.js';
 
-const sources = ['test/specimens/hasher', 'native/drafts/first', 'native/drafts/second', 'native/drafts/third'];
 const TIMED_OUT = 124;
 const awkward = `${awkwardFiles} ${awkwardLinks} mkfifo t/pipe;`;
 
@@ -62,17 +57,14 @@ const witnesses = {
 };
 
 describe.skipIf(lacks('g++'))('specimens', () => {
-  let built: string;
-  const shellWith = (...names: string[]) => shell(...names.map((name) => join(built, name)));
+  const compile = compiler();
+  const built = {};
+  const shellWith = (...names: string[]) => shell(...names.map((name) => built[name]));
 
-  beforeAll(() => {
-    built = mkdtempSync(join(tmpdir(), 'specimens-'));
-    const flags = ['-std=c++17', '-Wall', '-Wextra', '-Wpedantic', '-Werror'];
-    for (const source of sources) {
-      execFileSync('g++', [...flags, join(project, `${source}.cpp`), '-o', join(built, basename(source))]);
-    }
+  beforeAll(async () => {
+    built.hasher = await compile('test/specimens/hasher.cpp');
+    for (const name of ['first', 'second', 'third']) built[name] = await compile(`native/drafts/${name}.cpp`);
   });
-  afterAll(() => rmSync(built, { recursive: true }));
 
   test('the third draft, and the hasher with no bug, give the reference digest', () => {
     const { run } = shellWith('third', 'hasher');

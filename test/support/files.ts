@@ -4,6 +4,12 @@ import { scratch } from './scratch.js';
 
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
 
+/** The reports of the runs in a results folder, oldest first. */
+export const reportsIn = (results) =>
+  readdirSync(results)
+    .map((run) => readJson(results, run, 'report.json'))
+    .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+
 /** The regular files in a folder and below it. */
 export const everyFile = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true })

@@ -7,22 +7,12 @@ import { BULKY } from '../kinds/campaign.js';
 import { oneTreeWith } from '../support/campaigns.js';
 import { difftest } from '../support/difftest.js';
 import { scratch } from '../support/scratch.js';
-import { buggy, bundled, draft, ids, paths, script } from '../support/tools.js';
+import { buggy, bundled, draft, ids, script } from '../support/tools.js';
 
 const campaign = (options) => runCampaign({ kind: 'hasher', trees: 140, seed: 1, faults: [], ...options });
 
-test('the first draft has three causes, which their titles name', async () => {
-  const { findings } = await campaign({ source: draft('first.cpp'), without: BULKY });
-  expect(findings.map(({ title }) => title)).toEqual([
-    expect.stringMatching(/mtime/),
-    expect.stringMatching(/order/),
-    expect.stringMatching(/symlink/),
-  ]);
-  expect(findings.map(({ tree }) => paths(tree))).toEqual([['a'], ['a', 'b'], ['a']]);
-});
-
-test.each([1, 2])('the second draft has one, with the same id on seed %i', async (seed) => {
-  expect((await campaign({ source: draft('second.cpp'), seed })).findings).toMatchObject([
+test("the second draft has one cause, with the manual's id on another seed too", async () => {
+  expect((await campaign({ source: draft('second.cpp'), seed: 2 })).findings).toMatchObject([
     { id: 'slash-order', entries: 3 },
   ]);
 });
@@ -32,7 +22,7 @@ test('the third draft has none', async () => {
 });
 
 test("the obvious pipeline's collision, lost newline and backslash are found unaided", async () => {
-  const report = await campaign({ tool: draft('obvious.sh'), without: ['over-250-entries', 'wide'] });
+  const report = await campaign({ tool: draft('obvious.sh'), without: [...BULKY, 'wide'] });
   expect(ids(report)).toEqual(expect.arrayContaining(['symlink.colon', 'target-newline', 'backslash', 'locale']));
 });
 

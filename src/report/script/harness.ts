@@ -58,8 +58,9 @@ mkdir "$work" "$notes" && previous=$notes/previous last=$notes/last || exit
 ${hasSecondDevice ? SECOND_DEVICE : ''}afresh() { cd "$top" && discard ${folders.join(' ')} && mkdir ${folders.join(' ')} "$work/tmp" && cd "$work" || exit; }
 
 # The tool is not root, and can write only to the scratch folders.
-confine=(unshare -rm bash -ec 'open=; while [[ $1 != -- ]]; do mount --bind "$1" "$1"; open+=" $1 "; shift; done
-  findmnt -rno TARGET | while read -r point; do printf -v point %b "$point"
+confine=(unshare -rm bash -ec 'mount -a -t noproc -o remount,bind,ro 2>/dev/null || true; open=
+  while [[ $1 != -- ]]; do mount --bind "$1" "$1"; mount -o remount,bind,rw "$1" || true; open+=" $1 "; shift; done
+  findmnt -rno TARGET -O rw | while read -r point; do printf -v point %b "$point"
     [[ $point == /proc* || $open == *" $point "* ]] || mount -o remount,bind,ro "$point" 2>/dev/null || [[ ! -w $point ]]
   done; cd "$PWD"; exec unshare --map-user=1000 --map-group=1000 "$@"' - ${[...folders, '"$notes"', ...writable].join(' ')} --)
 "\${confine[@]}" true 2>/dev/null || ${isRisky ? REFUSED : UNCONFINED}
