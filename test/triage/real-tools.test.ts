@@ -22,7 +22,7 @@ test('the third draft has none', async () => {
 });
 
 test("the obvious pipeline's collision, lost newline and backslash are found unaided", async () => {
-  const report = await campaign({ tool: draft('obvious.sh'), without: [...BULKY, 'wide'] });
+  const report = await campaign({ tool: draft('obvious.sh'), without: BULKY });
   expect(ids(report)).toEqual(expect.arrayContaining(['symlink.colon', 'target-newline', 'backslash', 'locale']));
 });
 
@@ -57,6 +57,14 @@ test.each([
     what: 'every clause that needs a twin',
     why: 'hidden by the cause ctime',
   });
+});
+
+test('a leak of ctime that shows first on a large tree, as the clock happens to tick, is not taken for a race', async () => {
+  const marks = scratch();
+  const tool = script(`{ ${bundled} "$1"; find "$1" -printf %Cs; } | sha256sum
+    [ "$(find "$1" | wc -l)" -lt 30 ] || ! mkdir ${marks}/once 2>/dev/null || sleep 1.1`);
+  const options = { trees: 1, with: ['wide'], ignore: ['birth-time', 'unread'], allowWrite: [marks], jobs: 1 };
+  expect(ids(await campaign({ tool, ...options }))).toEqual(['ctime']);
 });
 
 test('shrinking says when its budget ran out', async () => {

@@ -108,13 +108,18 @@ export async function leaksInodes(lab: Lab): Promise<boolean> {
   return (await stays(lab.with(copied), copied)).length > 0;
 }
 
-/** Whatever is varied, the tool runs a second time, and mostly on new ctimes. Either alone may be the cause. */
+/**
+ * Whatever is varied, the tool runs a second time, and mostly on new ctimes. Either alone may be the cause. A ctime in
+ * whole seconds differs only if the clock ticks between the two runs, so without this it would pass for a race.
+ */
 function moreBasic({ case: subject, fatal }: Failure): Case[] {
   const varied = namesIn(subject.conditions);
-  if (fatal || varied.length === 0 || subject.tree.length > 8) return [];
+  if (fatal || varied.length === 0) return [];
   const repeated = { ...subject, check: 'repeat', conditions: undefined, flags: undefined };
   const touched = { check: 'together', tree: PROBE_TREE, conditions: { ctime: true } };
-  return varied.includes('ctime') || varied.includes('later') ? [repeated] : [repeated, touched];
+  const waitsForClock = varied.includes('ctime') || varied.includes('later');
+  // A large tree is costly to run again, and is soon shrunk.
+  return [...(subject.tree.length > 8 ? [] : [repeated]), ...(waitsForClock ? [] : [touched])];
 }
 
 const stayCheck = (name: string, words: string): Check => ({ name, clause: 'stay', words, run: stays, moreBasic });
