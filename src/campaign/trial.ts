@@ -1,4 +1,3 @@
-import { type Stats, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { RUN } from '../case/case.js';
 import type { Failure } from '../case/problem.js';
@@ -7,6 +6,7 @@ import type { Log } from '../execute/log.js';
 import type { Tool } from '../execute/tool.js';
 import { UsageError } from '../host/errors.js';
 import { redact } from '../host/secrets.js';
+import { statOf } from '../host/stat.js';
 import { type Check, type Kind, runEach, TRIAL_TREE } from '../kinds/kind.js';
 import { lowerFirst } from '../report/text.js';
 
@@ -26,18 +26,10 @@ function closedFolderOf(tool: Tool): string | undefined {
   ]);
   for (let path of process.getuid?.() === 0 ? paths : [])
     for (; path !== '/'; path = dirname(path)) {
-      const info = statOrNothing(path);
+      const info = statOf(path);
       if (info?.isDirectory() && info.uid !== 0 && !(info.mode & (info.gid === 0 ? 0o010 : 0o001))) return path;
     }
   return undefined;
-}
-
-function statOrNothing(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
 }
 
 function adviceOn({ actual, output = '' }: Failure, tool: Tool, { name, outExists }: Kind): string {

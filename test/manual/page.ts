@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import MarkdownIt from 'markdown-it';
 import { expect } from 'vitest';
 import { bin } from '../support/difftest.js';
-import { project, scratch } from '../support/scratch.js';
+import { buildScratch, project } from '../support/scratch.js';
 
 export const tokensOf = (page) => new MarkdownIt({ html: true }).parse(readFileSync(join(project, page), 'utf8'), {});
 
@@ -15,7 +15,7 @@ export const blocksOf = (page, language) =>
 
 /** A folder like a checkout, with difftest on the path and importable. */
 export function checkout() {
-  const cwd = scratch();
+  const cwd = buildScratch('checkout');
   for (const folder of ['bin', 'docs', 'node_modules']) mkdirSync(join(cwd, folder));
   for (const name of ['native', 'oracles', 'test', 'node_modules/fast-check', 'node_modules/@types'])
     symlinkSync(join(project, name), join(cwd, name));

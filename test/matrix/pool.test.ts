@@ -6,7 +6,7 @@ import { randomSeed } from '../../src/host/random-seed.js';
 import { runPoolGate } from '../../src/matrix/pool/gate.js';
 import { failingFindings } from '../../src/report/verdict.js';
 import { difftest } from '../support/difftest.js';
-import { project, scratch } from '../support/scratch.js';
+import { buildScratch, project } from '../support/scratch.js';
 
 const specimen = (name: string): string => join(project, `test/specimens/pools/${name}.hpp`);
 const command = (header: string) => difftest(['pool', header, '--operations', '20000', '--check', 'plain', '--json']);
@@ -34,7 +34,7 @@ test('a correct pool of quite another make raises no alarm', async () => {
 });
 
 test('a pool that fails only when it is optimised does not pass', async () => {
-  const header = join(scratch(), 'pool.hpp');
+  const header = join(buildScratch(), 'pool.hpp');
   const source = readFileSync(specimen('correct'), 'utf8');
   writeFileSync(header, source.replace('T* acquire() {', '$&\n#ifdef __OPTIMIZE__\nreturn nullptr;\n#endif'));
   const report = await gate(header, { checks: ['plain'], timed: true });
@@ -108,7 +108,7 @@ test('allocation is seen where a sanitizer owns the heap', async () => {
 });
 
 test('a copy of the bundled header is tested in its namespace', async () => {
-  const header = join(scratch(), 'my pool.hpp');
+  const header = join(buildScratch(), 'my pool.hpp');
   const source = readFileSync(join(project, 'native/include/difftest/pool.hpp'), 'utf8');
   writeFileSync(header, source.replace(' || links_[index] != kLive', ''));
   const { status, report } = await command(header);
@@ -117,7 +117,7 @@ test('a copy of the bundled header is tested in its namespace', async () => {
 });
 
 test('a header without a Pool is told what to define', async () => {
-  const header = join(scratch(), 'empty.hpp');
+  const header = join(buildScratch(), 'empty.hpp');
   writeFileSync(header, '');
   const { status, stderr } = await command(header);
   expect(stderr).toContain('It must define, at global scope');

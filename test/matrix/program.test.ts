@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { bin, difftest } from '../support/difftest.js';
-import { project, scratch } from '../support/scratch.js';
+import { buildScratch, project, scratch } from '../support/scratch.js';
 
 const specimen = (name: string): string => join(project, 'test/specimens/programs', name);
 const idsOf = (report) => report.findings.map(({ id }) => id);
 
 /** Runs the matrix on main.cpp in a new folder that holds these files. */
 function matrixOn(files: Record<string, string>, args: string[] = [], options = {}) {
-  const cwd = join(scratch(), 'a folder');
+  const cwd = join(buildScratch(), 'a folder');
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(join(cwd, name, '..'), { recursive: true });
     writeFileSync(join(cwd, name), text);

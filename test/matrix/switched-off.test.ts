@@ -2,13 +2,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { runMatrix } from '../../src/matrix/program.js';
-import { scratch } from '../support/scratch.js';
+import { buildScratch } from '../support/scratch.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
 /** The cells of a correct program that also holds `hooks`, and what the report says was switched off. */
 async function matrixOn(checks: string[], flags: string[], hooks = '') {
-  const source = join(scratch(), 'main.cpp');
+  const source = join(buildScratch(), 'main.cpp');
   writeFileSync(source, `extern "C" { ${hooks} }\nint main() {}`);
   const report = await runMatrix({ files: [source], flags, checks, args: [], seed: 0, timeoutMs: 60_000 });
   const switchedOff = report.notChecked.filter(({ why }) => /switches it off|built with it/.test(why));

@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { difftest } from '../support/difftest.js';
-import { project, scratch } from '../support/scratch.js';
+import { buildScratch, project } from '../support/scratch.js';
 import { fenced, replying, roundsOf } from './script.js';
 
 const pathOf = (name: string): string => join(project, `native/drafts/${name}.cpp`);
 const draft = (name: string): string => readFileSync(pathOf(name), 'utf8');
 
 function repair(name: string, replies: string[]) {
-  const cwd = scratch();
+  const cwd = buildScratch();
   const script = ['--with', replying(cwd, replies), '--rounds', replies.length, '--trees', 138];
   return difftest(['repair', '--source', pathOf(name), ...script, '--seed', '1', '--json'], { cwd });
 }

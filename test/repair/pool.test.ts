@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { difftest } from '../support/difftest.js';
-import { project, scratch } from '../support/scratch.js';
+import { buildScratch, project, scratch } from '../support/scratch.js';
 import { fenced, replying, roundsOf } from './script.js';
 
 const correct = readFileSync(join(project, 'test/specimens/pools/correct.hpp'), 'utf8').replace(
@@ -20,7 +20,7 @@ const poolWith = (...mistakes: (keyof typeof MISTAKES)[]): string =>
   mistakes.reduce((source, name) => source.replace(MISTAKES[name][0], MISTAKES[name][1]), correct);
 
 async function repair(original: string, replies: string[] | string, ...args: string[]) {
-  const cwd = scratch();
+  const cwd = buildScratch();
   writeFileSync(join(cwd, 'beside.hpp'), '#include <mutex>\n');
   writeFileSync(join(cwd, 'pool.hpp'), original);
   const command = typeof replies === 'string' ? replies : replying(cwd, replies);

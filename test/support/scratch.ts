@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, mkdtempSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { cacheKey } from '../../src/host/cache.js';
+import { cacheFolder } from '../../src/host/user-folders.js';
 
 export const project = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -20,6 +22,18 @@ function remove(folder) {
 export function scratch(parent = tmpdir()) {
   const folder = mkdtempSync(join(parent, 'scratch-'));
   chmodSync(folder, 0o755);
+  onTestFinished(() => remove(folder));
+  return folder;
+}
+
+/**
+ * Like `scratch`, but its path is the same in every run, so that what is compiled in it again comes from the cache.
+ * The tests of one file can share a path by giving one name.
+ */
+export function buildScratch(name = expect.getState().currentTestName) {
+  const folder = join(cacheFolder(), `scratch-${cacheKey([expect.getState().testPath, name])}`);
+  remove(folder);
+  mkdirSync(folder, { mode: 0o755 });
   onTestFinished(() => remove(folder));
   return folder;
 }

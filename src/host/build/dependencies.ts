@@ -1,7 +1,8 @@
 // Works out all that a build depended on, from what the compiler and the linker said that they read.
 import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { type Input, lookAt, programsCalled, statOf } from './inputs.js';
+import { statOf } from '../stat.js';
+import { type Input, lookAt, programsCalled } from './inputs.js';
 import type { Toolchain } from './toolchain.js';
 
 export interface Dependencies {

@@ -1,6 +1,7 @@
-import { accessSync, constants, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { accessSync, constants, readdirSync, readFileSync, realpathSync, type Stats } from 'node:fs';
 import { delimiter } from 'node:path';
 import { cacheKey } from '../cache.js';
+import { statOf } from '../stat.js';
 
 /** Something that decided what a build gave, as it was when last looked at. */
 export interface Input {
@@ -20,14 +21,6 @@ const ABSENT = 'absent';
 
 /** On the coarsest filesystems, a second change this soon after a first leaves the times as they were. */
 const CLOCK_TICK_MS = 2000;
-
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 function isProgram(path: string): boolean {
   if (!statOf(path)?.isFile()) return false;

@@ -1,6 +1,6 @@
 // What the compiler says about itself: which programs it would run, and where they would search.
 import { readFileSync } from 'node:fs';
-import { statOf } from './inputs.js';
+import { statOf } from '../stat.js';
 import { runCompiler } from './run-compiler.js';
 
 export interface Toolchain {
