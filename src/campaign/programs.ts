@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Command } from '../execute/tool.js';
+import { statOf } from '../host/stat.js';
 import type { Report } from '../report/schema.js';
 import type { Session } from './session.js';
 
@@ -87,7 +88,7 @@ function librariesOf(paths: readonly string[]): Program[] {
 
 /** Launchers such as pyenv's run a dozen of these. */
 function isShellScript(path: string): boolean {
-  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  const size = statOf(path)?.size ?? 0;
   return size < LARGEST_SCRIPT && /^#!.*\b(ba)?sh\b/.test(readOrNothing(path) ?? '');
 }
 

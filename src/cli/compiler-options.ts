@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Argv, InferredOptionTypes, Options } from 'yargs';
 import { UsageError } from '../host/errors.js';
+import { statOf } from '../host/stat.js';
 import { suggestion } from '../host/suggest.js';
 import { allOf, standardOf, textOption } from './values.js';
 
@@ -29,7 +29,7 @@ const COMPILER_WORD = /^-(?:[IDULlWfm].+|iquote.+|isystem.+|O\w*|g\w*|w|pthread|
 function absolute(flag: string): string {
   const [, option, folder] = /^(-I|-L|-iquote|-isystem)(.+)$/s.exec(flag) ?? [];
   if (!folder) return flag;
-  if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return option + resolve(folder);
+  if (statOf(folder)?.isDirectory()) return option + resolve(folder);
   throw new UsageError(`${option} ${folder}: no such folder.`);
 }
 

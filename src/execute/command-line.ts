@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Case } from '../case/case.js';
 import { type Bases, wordOf } from '../case/operands.js';
 import { textOf } from '../case/patterns.js';
 import { fillCommand, placeholdersIn, shellWord } from '../host/shell.js';
+import { statOf } from '../host/stat.js';
 import { type Bytes, utf8 } from '../tree/bytes.js';
 import type { PathName } from './tool.js';
 
@@ -72,6 +72,6 @@ export function filled(
 export const anchored = (command: string, cwd: string): string =>
   command.replace(/(?<=^|[\s;&|(])[\w.+@-][\w.+@/-]*(?=$|[\s;&|)])/g, (word) => {
     const path = resolve(cwd, word);
-    const isFile = /[./]/.test(word) && word.length < 255 && statSync(path, { throwIfNoEntry: false })?.isFile();
+    const isFile = /[./]/.test(word) && statOf(path)?.isFile();
     return isFile ? shellWord(path) : word;
   });

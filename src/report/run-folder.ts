@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HarnessError, reasonOf, UsageError } from '../host/errors.js';
+import { statOf } from '../host/stat.js';
 import { writeFile } from '../host/write-file.js';
 import { renderReport } from './json.js';
 import type { Report } from './schema.js';
@@ -77,7 +78,7 @@ export function runsIn(results: string): string[] {
       return 0;
     }
   };
-  const names = statSync(results, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(results) : [];
+  const names = statOf(results)?.isDirectory() ? readdirSync(results) : [];
   return names
     .map((name) => ({ folder: join(results, name), time: savedAt(join(results, name)) }))
     .filter(({ time }) => time > 0)

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { decodeTree, replayCase } from '../../src/index.js';
 import { optionsIn } from '../../src/kinds/compare/flags.js';
+import { folderWith } from '../support/files.js';
 import { scratch } from '../support/scratch.js';
 import { ids, script } from '../support/tools.js';
 import { campaign, expectScriptsToTell } from './campaign.js';
@@ -94,6 +95,11 @@ describe('operands', () => {
     const tool = script('exec stat -c %F "$@"');
     const options = { cwd: dirname(tool), trees: 8 };
     expect(ids(await compare(`./${basename(tool)} {path}`, 'stat -c %F {path}', options))).toEqual([]);
+  });
+
+  test('go with a word that only looks like a path through a file', async () => {
+    const command = 'ls -d {path} | sed s/a/b/';
+    expect(ids(await compare(command, command, { cwd: folderWith({ s: '' }), trees: 1 }))).toEqual([]);
   });
 
   test.each([undefined, 'none'])(

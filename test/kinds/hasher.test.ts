@@ -88,7 +88,7 @@ test('a trait is a finding only when required, or against the oracle', async () 
 test('a trait that holds only in places is a finding', async () => {
   const report = await campaign({
     profile: 'plain',
-    trees: round('plain'),
+    trees: 200,
     tool: plus('cd {tree} && find . -maxdepth 1 -type f -perm -100 -print0 | LC_ALL=C sort -z'),
   });
   expect(report.findings).toMatchObject([{ title: expect.stringContaining('ignores the exec bit here') }]);

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import type { Command, Tool } from '../../execute/tool.js';
 import { HASHER_BUILD, hasherBinary } from '../../host/bundled.js';
@@ -7,13 +6,14 @@ import { DoesNotCompile } from '../../host/cpp-source.js';
 import { UsageError } from '../../host/errors.js';
 import { compileSanitized, SANITIZERS } from '../../host/sanitizers.js';
 import { shellWord } from '../../host/shell.js';
+import { statOf } from '../../host/stat.js';
 import type { NotChecked } from '../../report/schema.js';
 import type { Target } from '../kind.js';
 
 function buildOf({ source, includes = [] }: Target, cwd: string): Build {
   if (source === undefined) return HASHER_BUILD;
   const path = resolve(cwd, source);
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+  if (!statOf(path)?.isFile())
     throw new UsageError(`--source ${source}: no such file. Give the path of a C++ source file.`);
   return {
     name: 'source',
