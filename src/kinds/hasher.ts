@@ -18,7 +18,7 @@ import { MODELS, type Model, REFERENCE } from './hasher/models.js';
 import { agreesUnderConditions, agreesWithOracle, checkOfCommand, checkOfScript, recognise } from './hasher/oracle.js';
 import { ORACLE_NAMES, resolveHasher } from './hasher/resolve.js';
 import { sanitizerChecks } from './hasher/sanitize.js';
-import { allVaried, leaksInodes, STAY_CHECKS, TOGETHER, unvaried } from './hasher/stay.js';
+import { allVaried, LATER_COPY, leaksInodes, STAY_CHECKS, TOGETHER, unvaried } from './hasher/stay.js';
 import { HASHER_TRAITS, type HasherTrait, probeTraits, traitCheck } from './hasher/traits.js';
 import { everyTwin, twinsAtBoundaries } from './hasher/twins.js';
 import { type Check, type Kind, type Suite, type SuiteOptions, TRIAL_TREE } from './kind.js';
@@ -139,9 +139,7 @@ async function prepare(lab: Lab, options: SuiteOptions): Promise<Suite> {
       ...(asked === 'command' ? [{ check: ORACLE_CHECK, tree: TRIAL_TREE }] : []),
       { check: 'repeat', tree: PROBE_TREE },
       varied(SORTED_UNALIKE),
-      ...(options.ignore.includes('clock')
-        ? []
-        : [{ check: 'birth-time', tree: PROBE_TREE, conditions: { 'copied-later': true } }]),
+      ...(isVaried('copied-later') ? [LATER_COPY] : []),
     ],
     faultChecks: ['together'],
     related: (failure) => related(failure, varied),

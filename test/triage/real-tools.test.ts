@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCampaign } from '../../src/index.js';
@@ -59,12 +59,25 @@ test.each([
   });
 });
 
-test('a leak of ctime that shows first on a large tree, as the clock happens to tick, is not taken for a race', async () => {
+/** A hasher that leaks a time in whole seconds, and lets the clock tick once, between two runs on a large tree. */
+async function idsAfterATick(format, { tool = bundled, ignore = [] } = {}) {
   const marks = scratch();
-  const tool = script(`{ ${bundled} "$1"; find "$1" -printf %Cs; } | sha256sum
+  const leaky = script(`{ ${tool} "$1"; find "$1" -type f -exec stat -c ${format} {} + | sort -u; } | sha256sum
     [ "$(find "$1" | wc -l)" -lt 30 ] || ! mkdir ${marks}/once 2>/dev/null || sleep 1.1`);
-  const options = { trees: 1, with: ['wide'], ignore: ['birth-time', 'unread'], allowWrite: [marks], jobs: 1 };
-  expect(ids(await campaign({ tool, ...options }))).toEqual(['ctime']);
+  const options = { trees: 1, with: ['wide'], ignore: ['unread', ...ignore], allowWrite: [marks], jobs: 1 };
+  return ids(await campaign({ tool: leaky, ...options }));
+}
+
+const lacksCreationTimes = !process.env.CI && statSync('/dev/shm').birthtimeMs === 0;
+
+test('a leak of ctime is not taken for a race where the clock happens to tick', async () => {
+  // With one job, the check that waits for the clock would always come first.
+  expect(await idsAfterATick('%Z', { ignore: ['birth-time'] })).toEqual(['ctime']);
+});
+
+test.skipIf(lacksCreationTimes)('nor is a leak of creation times, and it hides no other leak', async () => {
+  expect(await idsAfterATick('%W')).toEqual(['inode']);
+  expect(await idsAfterATick('%W', { tool: await buggy('order') })).toEqual(['inode', 'order']);
 });
 
 test('shrinking says when its budget ran out', async () => {

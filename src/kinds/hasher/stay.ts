@@ -44,8 +44,9 @@ function needsItsDirectory({ tool: { tool }, stage }: Lab): boolean {
   );
 }
 
-/** What cannot be varied for this tool on this machine. */
-export const unvaried = (lab: Lab, { variesOrder }: SuiteOptions): Omission[] => [
+/** What is not varied for this tool on this machine. */
+export const unvaried = (lab: Lab, { variesOrder, ignore }: SuiteOptions): Omission[] => [
+  { features: ignore.includes('clock') ? ['copied-later'] : [], why: 'ignored by --ignore' },
   { features: variesOrder ? [] : ['order'], why: "the workspace's filesystem chooses its own listing order" },
   {
     features: typeof lab.tool.tool?.run === 'function' ? ['cwd', 'locale', 'timezone', 'user'] : [],
@@ -108,18 +109,26 @@ export async function leaksInodes(lab: Lab): Promise<boolean> {
   return (await stays(lab.with(copied), copied)).length > 0;
 }
 
+/** A copy that is made a second later has other inodes, ctimes and creation times. */
+export const LATER_COPY: Case = { check: 'birth-time', tree: PROBE_TREE, conditions: { 'copied-later': true } };
+const LATER_TOUCH: Case = { check: 'together', tree: PROBE_TREE, conditions: { ctime: true } };
+
 /**
- * Whatever is varied, the tool runs a second time, and mostly on new ctimes. Either alone may be the cause. A ctime in
- * whole seconds differs only if the clock ticks between the two runs, so without this it would pass for a race.
+ * Whatever is varied, the tool runs a second time, mostly on new ctimes, and with `inode` on new creation times. Any of
+ * these alone may be the cause. A time in whole seconds differs only if the clock happens to tick between the two runs,
+ * so it would pass for a race. The cases that wait for the tick tell the two apart.
  */
 function moreBasic({ case: subject, fatal }: Failure): Case[] {
-  const varied = namesIn(subject.conditions);
+  const { tree, conditions = {} } = subject;
+  const varied = namesIn(conditions);
   if (fatal || varied.length === 0) return [];
   const repeated = { ...subject, check: 'repeat', conditions: undefined, flags: undefined };
-  const touched = { check: 'together', tree: PROBE_TREE, conditions: { ctime: true } };
-  const waitsForClock = varied.includes('ctime') || varied.includes('later');
   // A large tree is costly to run again, and is soon shrunk.
-  return [...(subject.tree.length > 8 ? [] : [repeated]), ...(waitsForClock ? [] : [touched])];
+  const cases: Case[] = tree.length > 8 ? [] : [repeated];
+  if (conditions.later || conditions.ctime) return cases;
+  if (!conditions.inode) return [...cases, LATER_TOUCH];
+  const inPlace = { ...subject, conditions: { ...conditions, inode: false } };
+  return [...cases, ...(varied.length > 1 ? [inPlace] : []), LATER_TOUCH, LATER_COPY];
 }
 
 const stayCheck = (name: string, words: string): Check => ({ name, clause: 'stay', words, run: stays, moreBasic });
