@@ -48,15 +48,15 @@ export function findingsOf(
       root.key.trigger.every(({ name }) => shown.key.needs.includes(name)) &&
       !root.key.vague;
     const speaker = isRootsCase ? root.symptom : shown.symptom;
+    // A link to ./y is respelled whether or not y exists. The smallest case dangles, and its title would blame that too.
+    const { title } = isRootsCase && root.statement === shown.statement ? root.symptom : shown.symptom;
+    const isWorst = worst.severity === shown.severity && worst.dataLoss === shown.dataLoss;
     const [first] = members.toSorted((a, b) => Number(a.index < 0) - Number(b.index < 0) || a.index - b.index);
     return [
       {
         id,
         ...evidence,
-        title:
-          worst.severity === shown.severity && worst.dataLoss === shown.dataLoss
-            ? evidence.title
-            : `${evidence.title}; at worst, ${lowerFirst(worst.statement ?? worst.symptom.title)}`,
+        title: isWorst ? title : `${title}; at worst, ${lowerFirst(worst.statement ?? worst.symptom.title)}`,
         severity: worst.symptom.severity,
         dataLoss: worst.dataLoss,
         trees: treesShowing(

@@ -156,6 +156,15 @@ test('a copier that follows links is shown to drop a dangling one, though no tre
   expect(findings).toMatchObject([{ id: 'symlink', entries: 1, title: expect.stringContaining('dangling') }]);
 });
 
+test('a title does not blame what the smallest case has only because it is the smallest', async () => {
+  const tool = script(`cp -a "$1" "$2"
+    find "$2" -lname './?*' -exec sh -c 'target=$(readlink "$0"); ln -sfn "\${target#./}" "$0"' {} \\;`);
+  const options = { kind: 'copier', tool, with: ['untidy-target'], trees: 8, without: BULKY };
+  const { findings } = await campaign(options);
+  expect(findings).toMatchObject([{ entries: 1, title: expect.stringMatching(/^With a link target that could be/) }]);
+  expect(findings[0].symptoms[0].title).toContain('dangling');
+});
+
 test('a silent fault is not hidden by a refusal that needs the same name and one more entry', async () => {
   const from = scratch();
   for (const name of ['a b', 'c']) writeFileSync(join(from, name), name);
