@@ -118,10 +118,14 @@ export class Knowledge {
     return this.isSettled(failure) || this.world.space.has(failure.case, this.triggersOf(failure));
   }
 
+  private async cameByChance(failure: Failure): Promise<boolean> {
+    return this.isUnstable && !(await this.experimentOn(failure).failureOf(failure.case));
+  }
+
   /** Whether a failure is gone when it is tried again: it came by chance, or is the coincidence that is known already. */
   private async isFluke(failure: Failure): Promise<boolean> {
+    if (await this.cameByChance(failure)) return true;
     const experiment = this.experimentOn(failure);
-    if (this.isUnstable && !(await experiment.failureOf(failure.case))) return true;
     const mayBeCoincidence = this.alike(failure).some(({ trigger }) => trigger.features.includes(COINCIDENCE));
     return mayBeCoincidence && isCuredByAnyFile(failure.case, { experiment, space: this.world.space, known: [] });
   }
@@ -143,7 +147,8 @@ export class Knowledge {
       if (!space.fits(subject) || !space.allows(subject)) continue;
       const failures = await ask(subject, { hurry: failure.costly });
       // A run that did not finish says nothing about a wrong result.
-      if (failures.some(({ fatal }) => failure.fatal || !fatal)) return { subject, failures };
+      const basic = failures.find(({ fatal }) => failure.fatal || !fatal);
+      if (basic && !(await this.cameByChance(basic))) return { subject, failures };
     }
     return undefined;
   }
