@@ -38,7 +38,8 @@ test('a trigger that no feature describes is still shrunk and named', async () =
 
 test('an unstable tool is one finding, and its steady bug is another', async () => {
   const tool = script(`((RANDOM % 12)) || { echo $RANDOM; exit; }; exec ${await buggy('emptyfile')} "$1"`);
-  expect(ids(await campaign({ tool, oracle: 'reference', profile: 'plain', trees: 47 }))).toEqual([
+  // Trees run in pools, so it takes this many for the race to be sure to show where the steady bug does not.
+  expect(ids(await campaign({ tool, oracle: 'reference', profile: 'plain', trees: 600 }))).toEqual([
     'unstable',
     'empty-file',
   ]);
